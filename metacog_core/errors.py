@@ -1,0 +1,9 @@
+"""The errors that users see. Each message names the cause and the fix."""
+
+
+class MetacogError(Exception):
+    """Bad input, or a request that cannot be met."""
+
+
+class UnsupportedError(MetacogError):
+    """The data is fine, but lacks what this analysis needs."""

@@ -1,0 +1,1 @@
+"""Bytes → table of text → column roles → validated trials."""

@@ -1,0 +1,50 @@
+"""The labels of a factor: how they are written and ordered."""
+
+import re
+from collections.abc import Iterable
+
+MISSING = "(missing)"
+NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+
+_DIFFICULTY_STEPS = (
+    ("trivial", "easiest"),
+    ("very easy", "very low"),
+    ("easy", "easier", "low", "simple", "basic", "beginner", "elementary"),
+    ("medium", "med", "mid", "middle", "moderate", "intermediate", "normal", "average"),
+    ("hard", "harder", "high", "difficult", "advanced"),
+    ("very hard", "very high", "very difficult"),
+    ("expert", "extreme", "hardest"),
+)
+_DIFFICULTY_RANK = {word: rank for rank, words in enumerate(_DIFFICULTY_STEPS) for word in words}
+
+
+def number_label(value: float) -> str:
+    """The shortest text that reads back as the same number."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def as_number(label: str) -> float | None:
+    """The number that a label spells, with a decimal point or comma."""
+    text = label.strip().replace(",", ".")
+    return float(text) if re.fullmatch(NUMBER, text) else None
+
+
+def ordered(labels: Iterable[str], column: str) -> list[str]:
+    """Sort as a reader expects: 2 before 10, easy before hard, the missing label last."""
+    distinct = set(labels)
+    result = sorted(distinct - {MISSING}, key=_natural_key)
+    if column == "difficulty":
+        result.sort(key=lambda label: _DIFFICULTY_RANK.get(_words(label), len(_DIFFICULTY_STEPS)))
+    return [*result, MISSING] if MISSING in distinct else result
+
+
+def _words(label: str) -> str:
+    return re.sub(r"[\s_-]+", " ", label.casefold())
+
+
+def _natural_key(label: str) -> tuple[bool, float, list[str | float], str]:
+    number = as_number(label)
+    if number is not None:
+        return (False, number, [], label)
+    parts = re.split(r"([0-9]+)", label.casefold())
+    return (True, 0, [float(part) if i % 2 else part for i, part in enumerate(parts)], label)

@@ -1,0 +1,27 @@
+"""Small pieces of English for notes and errors."""
+
+import re
+from collections.abc import Iterable
+
+_LONGEST_QUOTE = 80
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def quoted(text: str) -> str:
+    shown = text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…"
+    return f"“{shown}”"
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    """Quote the first names and count the rest."""
+    names = list(names)
+    shown = ", ".join(quoted(name) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, which would act on a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda control: repr(control[0])[1:-1], text)

@@ -1,0 +1,90 @@
+"""What a table of trials is: its roles, its confidence scale and its origin."""
+
+import math
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from metacog_core.errors import MetacogError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ROLES = {
+    "agent": "Who answered: a model, or a group of people.",
+    "participant": "One person, or one run of a model.",
+    "condition": "The experimental condition, such as the answer format.",
+    "category": "The topic or question set.",
+    "difficulty": "The declared difficulty level; higher is harder.",
+    "item": "The question's ID.",
+    "correct": "Whether the answer was right: 1 or 0.",
+    "confidence": "Confidence after answering.",
+    "confidence_pre": "Confidence before seeing the question.",
+    "relative_pre": "Confidence against other agents, before seeing the question.",
+    "relative": "Confidence against other agents, after answering.",
+    "chance": "The chance of guessing right, from 0 to below 1.",
+    "stimulus": "The right answer.",
+    "response": "The answer given.",
+    "question": "The question's text.",
+    "reply": "A model's raw reply.",
+    "response_time": "How long the answer took.",
+}
+FACTORS = ("agent", "participant", "condition", "category", "difficulty", "item")
+RATINGS = ("confidence", "confidence_pre", "relative_pre", "relative")
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The two ends of a confidence scale."""
+
+    low: float
+    high: float
+
+    def __post_init__(self) -> None:
+        if not (math.isfinite(self.high - self.low) and self.low < self.high):
+            raise MetacogError(
+                f"A scale from {self.low:g} to {self.high:g} is not possible. "
+                "Give two finite ends, the lower first, such as 0:100."
+            )
+
+    def __str__(self) -> str:
+        return f"{self.low:g}{' to ' if self.low < 0 else '–'}{self.high:g}"
+
+    @property
+    def is_probability(self) -> bool:
+        return self.low == 0 and self.high in (1, 100)
+
+
+PERCENT = Scale(0, 100)
+
+
+@dataclass(frozen=True)
+class Origin:
+    kind: Literal["uploaded", "simulated", "published"] = "uploaded"
+    credit: str = ""
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """A file as the user gave it."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """Validated trials, and how they were read.
+
+    In `frame`, roles go by their role names and other columns by their own. `correct`, `chance`
+    and the ratings are floats, NaN where missing; every other column is categorical text.
+    """
+
+    frame: "pd.DataFrame"
+    scale: Scale
+    roles: dict[str, str]
+    chance: dict[str, float]
+    notes: tuple[str, ...]
+
+    @property
+    def scored(self) -> int:
+        return int(self.frame[["correct", "confidence"]].notna().all(axis=1).sum())

@@ -1,0 +1,1 @@
+"""The workspace of DuckDB datasets, and selections from them. All SQL is here."""

@@ -1,0 +1,265 @@
+"""The folder of datasets that the app and the commands share.
+
+A DuckDB file is built in `staging/`, moved into its dataset's folder and never changed. Only the
+manifest is ever replaced, so readers need no lock and a crash leaves the old or the new dataset.
+"""
+
+import os
+import shutil
+import time
+import unicodedata
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock, Timeout
+
+from metacog_core.errors import MetacogError
+from metacog_core.phrases import listed, quoted
+from metacog_core.store.database import open_database, write_database
+from metacog_core.store.dataset import Dataset
+from metacog_core.store.manifest import (
+    MANIFEST,
+    Manifest,
+    UnreadableError,
+    read_manifest,
+    write_durably,
+    write_manifest,
+)
+from metacog_core.trials import Origin, SourceFile, Trials
+
+SAMPLE_NAME = "Simulated sample"
+_LONGEST_NAME = 120
+_LOCK_SECONDS = 60
+# Another process may have read the old manifest and be about to open the file that it names.
+_GRACE_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The datasets by folder, oldest first, and those that cannot be opened."""
+
+    folders: dict[Path, Manifest]
+    unreadable: list[UnreadableError]
+
+    @property
+    def names(self) -> list[str]:
+        return [manifest.name for manifest in self.folders.values()]
+
+    def find(self, name: str) -> tuple[Path, Manifest] | None:
+        for error in self.unreadable:
+            if error.name == name:
+                raise error
+        return next((entry for entry in self.folders.items() if entry[1].name == name), None)
+
+    def require(self, name: str) -> tuple[Path, Manifest]:
+        if found := self.find(name):
+            return found
+        known = f"The workspace has {listed(self.names)}." if self.names else "Import one first."
+        raise MetacogError(f"There is no dataset named {quoted(name)}. {known}")
+
+
+class Workspace:
+    def __init__(self, home: Path | None = None) -> None:
+        default = os.environ.get("METACOG_HOME") or platformdirs.user_data_dir("metacog-explorer")
+        self.home = (home or Path(default)).expanduser().resolve()
+        self._datasets = self.home / "datasets"
+        self._staging = self.home / "staging"
+
+    def listing(self) -> Listing:
+        folders, unreadable = {}, []
+        for path in self._datasets.glob(f"*/{MANIFEST}"):
+            try:
+                folders[path.parent] = read_manifest(path.parent)
+            except FileNotFoundError:
+                continue
+            except UnreadableError as error:
+                unreadable.append(error)
+        return Listing(dict(sorted(folders.items(), key=lambda entry: entry[1].saved)), unreadable)
+
+    def open(self, name: str) -> Dataset:
+        folder, manifest = self.listing().require(name)
+        try:
+            database = open_database(folder / manifest.database)
+        except OSError as error:
+            raise MetacogError(
+                f"The dataset {quoted(name)} was just deleted, or its file is damaged: {error}. "
+                "Import it again."
+            ) from None
+        notes = tuple(manifest.notes)
+        return Dataset(name, manifest.scale, manifest.origin, manifest.roles, notes, database)
+
+    def source_files(self, name: str) -> list[SourceFile]:
+        folder, manifest = self.listing().require(name)
+        return [
+            SourceFile(original, (folder / kept).read_bytes())
+            for kept, original in manifest.sources.items()
+        ]
+
+    def save(
+        self,
+        name: str,
+        trials: Trials,
+        origin: Origin,
+        files: Sequence[SourceFile] = (),
+        *,
+        overwrite: bool = False,
+    ) -> Manifest:
+        name = _checked_name(name)
+        if not overwrite:
+            self._refuse_taken(name)
+        with self._stage() as stage:
+            manifest = _write_files(stage, name, trials, origin, files)
+            with self._locked():
+                if not overwrite:
+                    self._refuse_taken(name)
+                old = self.listing().find(name)
+                folder = old[0] if old else self._datasets / _new_id()
+                if old:
+                    self._swap(stage, folder, old[1], manifest)
+                else:
+                    write_manifest(stage, manifest)
+                    stage.rename(folder)
+        return manifest
+
+    def rename(self, name: str, new_name: str) -> str:
+        new_name = _checked_name(new_name)
+        with self._locked():
+            folder, manifest = self.listing().require(name)
+            if new_name != name:
+                self._refuse_taken(new_name)
+                write_manifest(folder, replace(manifest, name=new_name))
+        return new_name
+
+    def delete(self, name: str) -> None:
+        with self._locked():
+            folder, _ = self.listing().require(name)
+            # One rename takes the whole dataset away, so a crash cannot leave half of it.
+            (folder / MANIFEST).rename(folder / "deleted")
+            _remove_deleted(folder)
+
+    def _refuse_taken(self, name: str) -> None:
+        if self.listing().find(name):
+            raise MetacogError(
+                f"There is already a dataset named {quoted(name)}. Choose another name, or "
+                "replace it (--replace on the command line)."
+            )
+
+    @staticmethod
+    def _swap(stage: Path, folder: Path, old: Manifest, new: Manifest) -> None:
+        for file in new.files:
+            (stage / file).rename(folder / file)
+        for file in old.files:
+            with suppress(FileNotFoundError):
+                os.utime(folder / file)  # Starts the grace period.
+        write_manifest(folder, new)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        with self._writing():
+            for folder in (self._datasets, self._staging):
+                folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.home / "workspace.lock", timeout=_LOCK_SECONDS):
+                self._sweep()
+                yield
+
+    @contextmanager
+    def _stage(self) -> Iterator[Path]:
+        """A private folder to build in. Its lock tells a sweep that the builder is alive."""
+        stage = self._staging / _new_id()
+        alive = FileLock(stage.with_suffix(".lock"))
+        with self._locked():
+            alive.acquire()
+            stage.mkdir()
+        try:
+            with self._writing():
+                yield stage
+        finally:
+            alive.release()
+            _remove_stage(stage)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except Timeout:
+            raise MetacogError("Another process keeps the workspace busy. Try again.") from None
+        except OSError as error:
+            raise MetacogError(
+                f"The workspace {self.home} could not be written, and its datasets are unchanged: "
+                f"{error}. Free some disk space, or name a writable folder in METACOG_HOME."
+            ) from None
+
+    def _sweep(self) -> None:
+        """Remove what crashes, deletions and replacements left behind."""
+        for lock in self._staging.glob("*.lock"):
+            with suppress(Timeout, OSError):
+                with FileLock(lock, timeout=0):
+                    pass
+                _remove_stage(lock.with_suffix(""))
+        for marker in self._datasets.glob("*/deleted"):
+            _remove_deleted(marker.parent)
+        for folder, manifest in self.listing().folders.items():
+            for path in (*folder.glob("trials-*"), *folder.glob("source-*")):
+                is_old = time.time() - path.stat().st_mtime > _GRACE_SECONDS
+                if path.name not in manifest.files and is_old:
+                    with suppress(OSError):
+                        path.unlink()
+
+
+def _write_files(
+    stage: Path, name: str, trials: Trials, origin: Origin, files: Sequence[SourceFile]
+) -> Manifest:
+    sources = {f"source-{_new_id()}": file for file in files}
+    for kept, file in sources.items():
+        write_durably(stage / kept, file.content)
+    database = f"trials-{_new_id()}.duckdb"
+    write_database(stage / database, trials.frame)
+    return Manifest(
+        name=name,
+        saved=datetime.now(UTC).isoformat(timespec="microseconds"),
+        origin=origin,
+        scale=trials.scale,
+        roles=trials.roles,
+        chance=trials.chance,
+        notes=list(trials.notes),
+        trials=trials.scored,
+        unscored=len(trials.frame) - trials.scored,
+        agents=trials.frame["agent"].nunique() if "agent" in trials.frame else 1,
+        database=database,
+        sources={kept: file.name for kept, file in sources.items()},
+    )
+
+
+def _remove_stage(stage: Path) -> None:
+    shutil.rmtree(stage, ignore_errors=True)
+    with suppress(OSError):
+        stage.with_suffix(".lock").unlink()
+
+
+def _remove_deleted(folder: Path) -> None:
+    # Windows keeps a file that is open. The marker goes last, so that a later sweep tries again.
+    with suppress(OSError):
+        for path in sorted(folder.iterdir(), key=lambda path: path.name == "deleted"):
+            path.unlink()
+        folder.rmdir()
+
+
+def _new_id() -> str:
+    return uuid.uuid4().hex
+
+
+def _checked_name(name: str) -> str:
+    name = name.strip()
+    has_controls = any(unicodedata.category(character) in ("Cc", "Cs") for character in name)
+    if not name or len(name) > _LONGEST_NAME or has_controls:
+        raise MetacogError(
+            f"Give the dataset a name of 1 to {_LONGEST_NAME} characters, on one line."
+        )
+    if name == SAMPLE_NAME:
+        raise MetacogError(f"{quoted(name)} is the built-in sample. Choose another name.")
+    return name

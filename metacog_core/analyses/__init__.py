@@ -1,0 +1,1 @@
+"""A selection and options → a result of tidy tables and notes."""

@@ -1,0 +1,181 @@
+"""Mean confidence of correct and of incorrect trials against how easy the item was."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from metacog_core.analyses.ease import find_ease
+from metacog_core.analyses.result import (
+    WHY_BLANK,
+    Result,
+    confidence_format,
+    explain,
+    extremes,
+    group_names,
+    tidy,
+)
+from metacog_core.arrays import Floats, Ints, ratio, sum_by
+from metacog_core.errors import MetacogError, UnsupportedError
+from metacog_core.phrases import count, listed
+from metacog_core.stats.intervals import Means, means_of_parts
+from metacog_core.store.grouping import Groups, group_rows
+from metacog_core.store.selection import Selection
+
+MOST_BINS = 50
+_PUBLISHED_BINS = 4
+_MOST_DECLARED_LEVELS = 10
+_FEW_TRIALS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """A row for each group, bin and outcome that has trials, in that order."""
+
+    groups: Groups
+    bin: Ints
+    correct: Ints
+    confidence: Means
+
+
+class FoldedX(Result):
+    tables = ("curves", "intervals")
+
+    def __init__(
+        self,
+        selection: Selection,
+        by: Sequence[str],
+        ease: str | None = None,
+        bins: int | None = None,
+    ) -> None:
+        super().__init__(selection, by)
+        if "correct" in self.by:
+            raise MetacogError("A folded X is already split by correct. Group by something else.")
+        if bins is not None and not 2 <= bins <= MOST_BINS:
+            raise MetacogError(f"{bins} bins are not possible. Choose 2 to {MOST_BINS}.")
+        self.ease = find_ease(selection, ease)
+        levels = len(self.ease.values)
+        is_bin_a_level = self._is_declared and levels <= _MOST_DECLARED_LEVELS
+        self.bins = bins or (levels if is_bin_a_level else _PUBLISHED_BINS)
+
+    @cached_property
+    def curves(self) -> Curves:
+        moments = self.selection.moments([*self.by, *self.ease.keys.columns])
+        ease = self.ease.look_up(moments.keys)
+        known = ~np.isnan(ease)
+        if not known.any():
+            need = "a difficulty" if self._is_declared else "two answers or more"
+            raise UnsupportedError(
+                f"No item in this slice gets an ease from {self.ease.description}: it needs "
+                f"{need} there. Choose another source of ease."
+            )
+        keys, values = moments.keys[known], moments.values[known]
+        scope = [*self.by, *(["agent"] if self.ease.source == "own" else [])]
+        within = group_rows(keys, [] if self._is_declared else scope)
+        bins = deal(within.of_row, ease[known], self.bins)
+
+        groups, correct = group_rows(keys, self.by), values["correct"].to_numpy(dtype=np.int64)
+        ids = (groups.of_row * self.bins + bins) * 2 + correct
+        _, first, point = np.unique(ids, return_index=True, return_inverse=True)
+        n, mean, squares = (values[name].to_numpy() for name in ("n", "mean", "squares"))
+        confidence = means_of_parts(point, n, mean, squares, len(first))
+        of_point = Groups(groups.keys, groups.of_row[first])
+        return Curves(of_point, bins[first] + 1, correct[first], confidence)
+
+    @property
+    def headline(self) -> str:
+        curves, groups = self.curves, len(self.curves.groups)
+        means = np.full((groups, self.bins, 2), np.nan)
+        enough = np.where(curves.confidence.n >= _FEW_TRIALS, curves.confidence.mean, np.nan)
+        means[curves.groups.of_row, curves.bin - 1, curves.correct] = enough
+        gaps = (row[~np.isnan(row)] for row in means[..., 1] - means[..., 0])
+        change = np.array([gap[-1] - gap[0] if len(gap) > 1 else np.nan for gap in gaps])
+        filled = f"with {_FEW_TRIALS} right and {_FEW_TRIALS} wrong answers"
+        if np.isnan(change).all():
+            return f"There are too few trials to tell: no group has two bins {filled}."
+        digits = "+" + confidence_format(self.selection.scale)
+        return (
+            "In a folded X the confidence gap between right and wrong widens. From the hardest to "
+            f"the easiest bin {filled}, its change is "
+            f"{extremes(group_names(curves.groups.keys), change, digits)}."
+        )
+
+    def cautions(self, name: str) -> list[str]:
+        notes, curves = super().cautions(name), self.curves
+        notes.append(f"Ease comes from {self.ease.description}; bin 1 is the hardest.")
+        if left_out := self.selection.size.trials - int(curves.confidence.n.sum()):
+            lack = "no difficulty" if self._is_declared else "fewer than two answers to go by"
+            notes.append(f"Left out: {count(left_out, 'trial')} on items with {lack}.")
+        if self._is_declared:
+            levels = listed(self.ease.keys["difficulty"].astype("str")[::-1])
+            notes.append(f"Difficulty from hardest to easiest is taken to be {levels}.")
+            if self._accuracy_falls_with_ease():
+                notes.append(
+                    "Accuracy is lower in the last bin than in the first: check that order."
+                )
+        if self.ease.chance_is_unknown:
+            notes.append("Where the chance of guessing right is unknown, it is taken as 0.")
+        if absent := 2 * self.bins * len(curves.groups) - len(curves.bin):
+            notes.append(f"Not shown: {count(absent, 'point')} without trials.")
+        if few := int((curves.confidence.n < _FEW_TRIALS).sum()):
+            notes.append(f"Resting on fewer than {_FEW_TRIALS} trials: {count(few, 'point')}.")
+        return notes
+
+    @property
+    def method(self) -> list[str]:
+        binning = (
+            f"The difficulty levels, hardest first, are dealt into {self.bins} bins."
+            if self._is_declared
+            else f"An item's ease is (rate − chance) / (1 − chance), the rate being "
+            f"{self.ease.description} on that item within its condition. Within each group, the "
+            f"sorted distinct values of ease are dealt into {self.bins} bins of equal count, "
+            "larger bins first (Yoshizawa et al. 2026)."
+        )
+        return [
+            binning,
+            "A point is the mean confidence of a bin's correct or incorrect trials, and n their "
+            "number. Error bars are 95% t intervals that treat trials as independent; trials of "
+            "one participant or one item are not, so the true uncertainty is larger.",
+            "An ideal observer who does not know an item's difficulty gives two lines that fan "
+            "apart as items get easier.",
+        ]
+
+    @property
+    def _is_declared(self) -> bool:
+        return self.ease.source == "difficulty"
+
+    def _accuracy_falls_with_ease(self) -> bool:
+        curves, n = self.curves, self.curves.confidence.n
+        bins = int(curves.bin.max())
+        right, trials = (sum_by(curves.bin - 1, w, bins) for w in (n * curves.correct, n))
+        accuracy = ratio(right, trials)
+        return bool(accuracy[-1] < accuracy[0])
+
+    def _build_curves(self) -> pd.DataFrame:
+        return self.table("intervals").iloc[:, : len(self.by) + 4]
+
+    def _build_intervals(self) -> pd.DataFrame:
+        curves, means = self.curves, self.curves.confidence
+        values = {
+            "bin": curves.bin,
+            "correct": curves.correct,
+            "n": means.n.astype(np.int64),
+            "confidence": means.mean,
+            "sd": means.sd,
+            "ci_low": means.mean - means.margin,
+            "ci_high": means.mean + means.margin,
+            WHY_BLANK: explain(len(means.n), {"no SD or interval from one trial": means.n == 1}),
+        }
+        return tidy(curves.groups.keys.iloc[curves.groups.of_row], values)
+
+
+def deal(group: Ints, values: Floats, bins: int) -> Ints:
+    """Deal each group's sorted distinct values into bins of equal count, larger bins first."""
+    by_group = pd.Series(values).groupby(group)
+    rank = by_group.rank(method="dense").to_numpy(dtype=np.int64) - 1
+    size, larger = np.divmod(by_group.transform("nunique").to_numpy(dtype=np.int64), bins)
+    in_larger = larger * (size + 1)
+    in_smaller = larger + (rank - in_larger) // np.maximum(size, 1)
+    return np.asarray(np.where(rank < in_larger, rank // (size + 1), in_smaller))

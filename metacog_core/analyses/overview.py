@@ -1,0 +1,47 @@
+"""The design of the data, and accuracy and confidence for each agent and condition."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from metacog_core.analyses.metrics import Metrics
+from metacog_core.analyses.result import confidence_format, extremes, group_names, tidy
+from metacog_core.arrays import sum_by
+from metacog_core.store.grouping import group_rows
+from metacog_core.store.selection import Selection
+
+
+class Overview(Metrics):
+    tables = ("summary", "design")
+
+    def __init__(self, selection: Selection, by: Sequence[str] = ()) -> None:
+        usual = [name for name in ("agent", "condition") if name in selection.columns]
+        super().__init__(selection, [*usual, *by], ["accuracy", "confidence"])
+
+    @property
+    def headline(self) -> str:
+        agents = Metrics(self.selection, ["agent"], ["accuracy", "confidence"])
+        names = group_names(agents.groups.keys)
+        accuracy, confidence = (agents.means(measure).mean for measure in agents.measures)
+        digits = confidence_format(self.selection.scale)
+        if len(names) > 3:
+            return (
+                f"Accuracy is {extremes(names, accuracy, '.1%')}, and mean confidence "
+                f"{extremes(names, confidence, digits)}, on {self.selection.scale}."
+            )
+        parts = (
+            f"{name} is {right:.1%} correct at a confidence of {sure:{digits}}"
+            for name, right, sure in zip(names, accuracy, confidence, strict=True)
+        )
+        return f"{'; '.join(parts)} (scale {self.selection.scale})."
+
+    def _build_design(self) -> pd.DataFrame:
+        groups = self.groups
+        values = {"participants": np.bincount(groups.of_row)}
+        if item_keys := self.selection.item_keys:
+            items = self.selection.counts([*self.by, *item_keys]).keys
+            distinct = group_rows(items, list(items.columns)).keys
+            values["items"] = np.bincount(group_rows(distinct, self.by).of_row)
+        values["trials"] = sum_by(groups.of_row, self.cells.counts.n, len(groups)).astype(np.int64)
+        return tidy(groups.keys, values)

@@ -1,0 +1,115 @@
+"""What every analysis returns: tables computed on demand, and the words that go with them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from metacog_core.analyses.slicing import provenance, require_trials, slice_notes
+from metacog_core.arrays import Bools
+from metacog_core.errors import MetacogError
+from metacog_core.ingest.table import unused_name
+from metacog_core.phrases import count, quoted
+from metacog_core.store.selection import Selection
+from metacog_core.trials import Scale
+
+WHY_BLANK = "why_blank"
+
+
+class Result(ABC):
+    """The page, the command and the Python API all read the same result."""
+
+    # The first is the default. Each is built by the method `_build_<name>`.
+    tables: ClassVar[tuple[str, ...]]
+
+    def __init__(self, selection: Selection, by: Sequence[str]) -> None:
+        require_trials(selection)
+        self.selection = selection
+        self.by = list(dict.fromkeys(selection.column(name) for name in by))
+        self._built: dict[str, pd.DataFrame] = {}
+
+    def table(self, name: str | None = None, *, reasons: bool = False) -> pd.DataFrame:
+        """A tidy table. With `reasons`, a last column explains the blanks, if there are any."""
+        name = name or self.tables[0]
+        if name not in self.tables:
+            raise MetacogError(
+                f"There is no table {quoted(name)}. Choose {', '.join(self.tables)}."
+            )
+        if name not in self._built:
+            self._built[name] = getattr(self, f"_build_{name}")()
+        frame = self._built[name]
+        keep = reasons and WHY_BLANK in frame and (frame[WHY_BLANK] != "").any()
+        return frame.copy() if keep else frame.drop(columns=WHY_BLANK, errors="ignore")
+
+    def notes(self, name: str | None = None) -> list[str]:
+        """All that a reader of this table must know: origin, cautions and why cells are blank."""
+        name = name or self.tables[0]
+        return [*provenance(self.selection), *self.cautions(name), *self.blanks(name)]
+
+    def blanks(self, name: str) -> list[str]:
+        frame = self.table(name, reasons=True)
+        reasons = frame[WHY_BLANK] if WHY_BLANK in frame else pd.Series([], dtype="str")
+        tally = reasons[reasons != ""].str.split("; ").explode().value_counts()
+        return [f"Blank in {count(rows, 'row')}: {reason}." for reason, rows in tally.items()]
+
+    def cautions(self, name: str) -> list[str]:
+        return slice_notes(self.selection)
+
+    @property
+    @abstractmethod
+    def headline(self) -> str:
+        """One sentence that answers the analysis's question for this slice."""
+
+    @property
+    @abstractmethod
+    def method(self) -> list[str]:
+        """How the numbers were made, a paragraph at a time."""
+
+
+def tidy(keys: pd.DataFrame, values: Mapping[str, Any]) -> pd.DataFrame:
+    """Labels, then values. A user's column that is named like a value column gets a suffix."""
+    columns: dict[str, Any] = {}
+    for name in keys.columns:
+        taken = [*values, *keys.columns, WHY_BLANK]
+        shown = unused_name(name, taken) if name in values or name == WHY_BLANK else name
+        columns[shown] = (
+            keys[name].astype("str").astype("int64" if name == "correct" else "str").array
+        )
+    return pd.DataFrame(columns | dict(values))
+
+
+def group_names(keys: pd.DataFrame, separator: str = " · ") -> list[str]:
+    """A name for each row of labels. A bare number is given its column: "difficulty 3"."""
+    if keys.shape[1] == 0:
+        return ["All trials"] * len(keys)
+    parts = []
+    for name in keys.columns:
+        labels = keys[name].astype("str")
+        parts.append(labels.where(~labels.str.fullmatch(r"[-+.0-9]+"), f"{name} " + labels))
+    return [separator.join(labels) for labels in zip(*parts, strict=True)]
+
+
+def explain(rows: int, reasons: Mapping[str, Bools]) -> list[str]:
+    """For each row, the reasons that hold for it."""
+    texts = np.full(rows, "", dtype=object)
+    for reason, holds in reasons.items():
+        texts[holds] += f"; {reason}"
+    return [text.removeprefix("; ") for text in texts]
+
+
+def confidence_format(scale: Scale) -> str:
+    return "z.1f" if scale.high - scale.low > 20 else "z.2f"
+
+
+def extremes(names: Sequence[str], values: Any, spec: str) -> str:
+    """Up to three groups' values in full, and otherwise the lowest and the highest."""
+    known = [
+        (value, name) for name, value in zip(names, values, strict=True) if not np.isnan(value)
+    ]
+    if len(known) > 3:
+        (low, first), (high, last) = min(known), max(known)
+        return f"between {low:{spec}} ({first}) and {high:{spec}} ({last})"
+    parts = [f"{value:{spec}} for {name}" for value, name in known]
+    return " and ".join([", ".join(parts[:-1]), parts[-1]] if len(parts) > 1 else parts)

@@ -1,0 +1,150 @@
+"""Confidence against accuracy, by item or by participant, with a line for each group."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from metacog_core.analyses.result import WHY_BLANK, Result, explain, extremes, group_names, tidy
+from metacog_core.analyses.slicing import mapped_scale_notes
+from metacog_core.arrays import Floats, sum_by
+from metacog_core.errors import MetacogError, UnsupportedError
+from metacog_core.labels import MISSING
+from metacog_core.phrases import count, quoted
+from metacog_core.stats.regression import Lines, compare_lines, fit_lines
+from metacog_core.store.grouping import Groups, group_rows
+from metacog_core.store.selection import Selection
+
+UNITS = ("item", "participant")
+_MOST_COMPARED = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    keys: pd.DataFrame
+    trials: Floats
+    accuracy: Floats
+    confidence: Floats
+
+
+class Scatter(Result):
+    tables = ("fits", "comparisons", "points")
+
+    def __init__(self, selection: Selection, by: Sequence[str], unit: str | None = None) -> None:
+        super().__init__(selection, by)
+        self.unit = unit or ("item" if selection.size.items else "participant")
+        if self.unit not in UNITS:
+            raise MetacogError(f"There is no unit {quoted(self.unit)}. Choose item or participant.")
+        if self.unit == "item" and not selection.size.items:
+            raise UnsupportedError(
+                "A point for each item needs an item column, which this slice lacks. Plot by "
+                "participant, or import the table again with a column as item."
+            )
+
+    @cached_property
+    def points(self) -> Points:
+        selection = self.selection
+        within = ["condition"] if "condition" in selection.columns else []
+        unit = (
+            selection.item_keys if self.unit == "item" else [*within, *selection.participant_keys]
+        )
+        moments = selection.moments([*self.by, *unit])
+        keys, values = moments.keys, moments.values
+        if self.unit == "item":
+            has_item = keys["item"] != MISSING
+            keys, values = keys[has_item], values[has_item]
+        points = group_rows(keys, list(keys.columns))
+        trials, correct, confidence = (
+            sum_by(points.of_row, values["n"] * weight, len(points))
+            for weight in (1, values["correct"], values["mean"])
+        )
+        return Points(points.keys, trials, correct / trials, confidence / trials)
+
+    @cached_property
+    def groups(self) -> Groups:
+        return group_rows(self.points.keys, self.by)
+
+    @cached_property
+    def lines(self) -> Lines:
+        points = self.points
+        return fit_lines(self.groups.of_row, points.accuracy, points.confidence, len(self.groups))
+
+    @property
+    def headline(self) -> str:
+        values = extremes(group_names(self.groups.keys), self.lines.r, "z.2f")
+        if not values:
+            return "No correlation can be computed in this slice; the table says why."
+        return f"Across {self.unit}s, the correlation of confidence with accuracy is {values}."
+
+    def cautions(self, name: str) -> list[str]:
+        notes = super().cautions(name)
+        if left_out := self.selection.size.trials - int(self.points.trials.sum()):
+            notes.append(f"Left out: {count(left_out, 'trial')} without an item.")
+        if single := int((self.points.trials == 1).sum()):
+            notes.append(
+                f"Accuracy can only be 0 or 1 for {count(single, 'point')} of one trial each."
+            )
+        notes += mapped_scale_notes(self.selection, "the line of perfect calibration")
+        if name == "comparisons" and len(self.groups) == 1:
+            notes.append("There is only one group, so nothing to compare.")
+        if name == "comparisons" and len(self.groups) > 2:
+            notes.append("The p values are not adjusted for the number of comparisons.")
+        return notes
+
+    @property
+    def method(self) -> list[str]:
+        return [
+            f"A point is one {self.unit} within one condition and group: the accuracy and the mean "
+            "confidence of its trials. Each group gets a least-squares line of confidence on "
+            "accuracy, with a 95% confidence band, and Pearson's r.",
+            "Two slopes are compared by the interaction term of one regression on both groups, and "
+            "two correlations by Fisher's z, with n the number of points. Both tests are two-sided "
+            f"and treat points as independent, even where one {self.unit} gives several.",
+        ]
+
+    def _build_points(self) -> pd.DataFrame:
+        points = self.points
+        values = {
+            "trials": points.trials.astype(np.int64),
+            "accuracy": points.accuracy,
+            "confidence": points.confidence,
+        }
+        return tidy(points.keys, values)
+
+    def _build_fits(self) -> pd.DataFrame:
+        lines = self.lines
+        reasons = {
+            "fewer than three points": lines.n < 3,
+            "accuracy never varies": (lines.n >= 3) & (lines.sxx == 0),
+            "confidence never varies": (lines.n >= 3) & (lines.syy == 0),
+        }
+        values = {
+            "n": lines.n.astype(np.int64),
+            "slope": lines.slope,
+            "intercept": lines.intercept,
+            "r": lines.r,
+            "p": lines.p,
+            WHY_BLANK: explain(len(self.groups), reasons),
+        }
+        return tidy(self.groups.keys, values)
+
+    def _build_comparisons(self) -> pd.DataFrame:
+        if len(self.groups) > _MOST_COMPARED:
+            raise MetacogError(
+                f"{len(self.groups):,} groups are too many to compare in pairs. Filter them, or "
+                f"group by less, down to {_MOST_COMPARED}."
+            )
+        first, second = np.triu_indices(len(self.groups), k=1)
+        tests, names = compare_lines(self.lines, first, second), group_names(self.groups.keys)
+        has_lines = ~np.isnan(tests.slope_difference)
+        reasons = {
+            "a group has no fitted line": ~has_lines,
+            "the points lie exactly on their lines": has_lines & np.isnan(tests.t),
+            "Fisher's z needs four points a group and |r| < 1": has_lines
+            & np.isnan(tests.fisher_z),
+        }
+        contrasts = [f"{names[i]} - {names[j]}" for i, j in zip(first, second, strict=True)]
+        frame = pd.DataFrame({"contrast": pd.array(contrasts, dtype="str"), **asdict(tests)})
+        return frame.astype({"df": "Int64"}).assign(**{WHY_BLANK: explain(len(frame), reasons)})

@@ -1,0 +1,171 @@
+"""What all charts share: colours, panels, and the way data gets into a chart.
+
+Fields have fixed names and users' text is only ever a value or a title, because Vega-Lite reads
+dots, brackets and quotes in a field's name as syntax.
+"""
+
+import hashlib
+import json
+import math
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import cycle
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from metacog_core.analyses.result import Result, group_names
+from metacog_core.arrays import Ints
+from metacog_core.errors import MetacogError
+from metacog_core.store.grouping import group_rows
+from metacog_core.table_text import records
+
+Chart = alt.FacetChart
+
+MOST_POINTS = 4000
+MOST_GROUPS = 400
+GREY = "#8a8f98"
+WIDTH = 890
+# Okabe and Ito's palette, less black and yellow, then two of Paul Tol's: all are safe for
+# colour-blind readers and visible on light and dark backgrounds.
+_PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999933", "#AA4499")
+_BLUE_ON_DARK = "#4477EE"
+
+
+@dataclass(frozen=True)
+class Look:
+    """The columns to colour and to facet by, and whether the background is dark."""
+
+    colour: str | None = "agent"
+    facet: str | None = None
+    dark: bool = False
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(name for name in (self.colour, self.facet) if name))
+
+    @property
+    def ink(self) -> str:
+        return "#fafafa" if self.dark else "#262730"
+
+
+def labelled(keys: pd.DataFrame, look: Look, panels: Sequence[str]) -> pd.DataFrame:
+    """For each group, its name, its colour's label and its panel."""
+    if len(keys) > MOST_GROUPS:
+        raise MetacogError(
+            f"{len(keys):,} groups are too many to draw. Filter them, or group, colour and facet "
+            f"by less, down to {MOST_GROUPS}."
+        )
+    in_panels = group_rows(keys, panels)
+    return pd.DataFrame(
+        {
+            "group": group_names(keys),
+            "series": np.arange(len(keys)),
+            "colour": keys[look.colour].astype("str").array if look.colour in keys else "",
+            "panel": np.array(group_names(in_panels.keys))[in_panels.of_row] if panels else "",
+            "panel_order": in_panels.of_row,
+        }
+    )
+
+
+def panel_columns(keys: pd.DataFrame, look: Look, always: str | None = None) -> list[str]:
+    """The grouping columns that colour cannot tell apart, and those asked for."""
+    return [
+        name
+        for name in keys.columns
+        if name != look.colour
+        or name in (look.facet, always)
+        or keys[name].nunique() > len(_PALETTE)
+    ]
+
+
+def colour(result: Result, look: Look, shown: pd.DataFrame, *, legend: bool = True) -> Any:
+    """A label keeps its colour under every filter and on every page, while colours last."""
+    palette = (_BLUE_ON_DARK, *_PALETTE[1:]) if look.dark else _PALETTE
+    if look.colour not in result.by or look.colour is None:
+        return alt.value(palette[0])
+    present = set(shown["colour"])
+    levels = enumerate(result.selection.levels(look.colour))
+    colours = {label: palette[i % len(palette)] for i, label in levels if label in present}
+    if len(set(colours.values())) < len(colours):
+        colours = dict(zip(colours, cycle(palette)))
+    per_row = max(1, WIDTH // (40 + 7 * min(max(map(len, colours)), 40)))
+    key = alt.Legend(orient="top", columns=per_row, symbolOpacity=1, labelLimit=280)
+    return alt.Color(
+        "colour:N",
+        title=look.colour,
+        scale=alt.Scale(domain=list(colours), range=list(colours.values())),
+        legend=key if legend and len(colours) <= len(palette) else None,
+    )
+
+
+def panel_grid(panels: int, height: int) -> tuple[int, int, int]:
+    """Columns, and each panel's width and height, to fill a laptop's page."""
+    columns = 2 if panels == 4 else min(panels, 3 if panels <= 9 else 4)
+    width = (WIDTH - 50) // columns - 25
+    return columns, width, min(height, math.ceil(width * (1.2 if panels <= 3 else 0.75)))
+
+
+def panel(width: int) -> alt.Facet:
+    order = alt.EncodingSortField("panel_order", op="min")
+    return alt.Facet("panel:N", title=None, sort=order, header=alt.Header(labelLimit=width))
+
+
+def layer(name: str) -> alt.Chart:
+    """The rows of the shared data that belong to one layer."""
+    chart: alt.Chart = alt.Chart().transform_filter(alt.datum.layer == name)
+    return chart
+
+
+def sampled(points: int) -> Ints:
+    if points <= MOST_POINTS:
+        return np.arange(points)
+    return np.sort(np.random.default_rng(0).choice(points, MOST_POINTS, replace=False))
+
+
+def finish(
+    chart: Chart,
+    layers: dict[str, pd.DataFrame],
+    result: Result,
+    look: Look,
+    caption: str,
+    points: int = 0,
+) -> Chart:
+    """Attach the data, the theme and the captions that must travel with the figure."""
+    frame = pd.concat([rows.assign(layer=name) for name, rows in layers.items()], ignore_index=True)
+    rows = records(frame)
+    # A named dataset, unlike a DataFrame, is not subject to Altair's limit of 5,000 rows.
+    name = "rows-" + hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:16]
+    captions = [caption]
+    if any(dataset.origin.kind == "simulated" for dataset in result.selection.datasets):
+        captions.insert(0, "Simulated data.")
+    if points > MOST_POINTS:
+        captions.append(f"A random {MOST_POINTS:,} of {points:,} points; the statistics use all.")
+    ink, grid = look.ink, "#31333f" if look.dark else "#e9ebef"
+    text = {"labelColor": ink, "titleColor": ink, "labelFontSize": 12, "titleFontSize": 13}
+    config = {
+        "font": "Helvetica, Arial, sans-serif",
+        "background": "transparent" if look.dark else "white",
+        "view": {"stroke": None},
+        # Vega-Lite would splice titles into each mark's spoken description, as code.
+        "mark": {"aria": False},
+        "axis": text
+        | {"gridColor": grid, "domainColor": GREY, "tickColor": GREY, "titleFontWeight": 400},
+        "legend": text | {"titleOrient": "left", "titleFontWeight": 400},
+        "header": text | {"labelFontSize": 13, "labelFontWeight": 600},
+        "title": {
+            "color": GREY,
+            "fontSize": 12,
+            "fontWeight": 400,
+            "orient": "bottom",
+            "anchor": "end",
+            "offset": 14,
+        },
+    }
+    title = alt.Title(textwrap.wrap(" ".join(captions), 135))
+    done: Chart = chart.properties(data=alt.NamedData(name), config=config, spacing=24, title=title)
+    done.datasets = {name: rows}
+    return done

@@ -1,0 +1,1 @@
+"""Measures of metacognition, computed for all cells of a count table at once."""

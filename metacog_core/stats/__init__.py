@@ -1,0 +1,1 @@
+"""Intervals and regressions on arrays, for many groups at once."""

@@ -1,0 +1,29 @@
+"""Do people and language models know when they are right?
+
+The names in `__all__` are the public API. They load on first use, so the command starts quickly.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from metacog_core.errors import MetacogError
+
+if TYPE_CHECKING:
+    from metacog_core.api import SimulatedAgent, chart, folded_x, metrics, read, scatter, simulate
+
+__all__ = [
+    "MetacogError",
+    "SimulatedAgent",
+    "chart",
+    "folded_x",
+    "metrics",
+    "read",
+    "scatter",
+    "simulate",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module("metacog_core.api"), name)

@@ -1,0 +1,3 @@
+from metacog_core.cli import main
+
+main(prog_name="metacog")

@@ -1,0 +1,41 @@
+"""The `metacog` command. Each command imports what it needs when it runs, to start quickly."""
+
+from typing import Any
+
+import click
+
+from metacog_core.cli import analyses, app, datasets
+from metacog_core.cli.output import tell
+from metacog_core.errors import MetacogError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except MetacogError as error:
+            tell(f"Error: {error}")
+            ctx.exit(2)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[
+        app.app,
+        datasets.import_files,
+        datasets.datasets,
+        datasets.simulate,
+        datasets.export,
+        analyses.metrics,
+        analyses.scatter,
+        analyses.folded_x,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="metacog-explorer")
+def main() -> None:
+    """Explore whether people and language models know when they are right.
+
+    A SOURCE is a dataset's name or a CSV file; a file is read without being stored.
+    METACOG_HOME names the workspace.
+    """

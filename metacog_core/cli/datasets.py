@@ -1,0 +1,107 @@
+"""The commands that put trials into the workspace and take them out."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from metacog_core.cli.options import formatting, read_choices, reading, select, selecting
+from metacog_core.cli.output import print_table, tell, write_file
+from metacog_core.errors import MetacogError
+from metacog_core.phrases import count, quoted
+
+if TYPE_CHECKING:
+    from metacog_core.store.manifest import Manifest
+
+_replace = click.option("--replace", is_flag=True, help="Replace a dataset of the same name.")
+
+
+@click.command("import")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option("--name", help="The dataset's name.  [default: the first file's]")
+@_replace
+@reading
+def import_files(files: tuple[str, ...], name: str | None, replace: bool, **options: Any) -> None:
+    """Store one or several CSV files as one dataset."""
+    from metacog_core.sources import from_files, load_file
+
+    loaded = [load_file(path) for path in dict.fromkeys(files)]
+    incoming = from_files(loaded, read_choices(options))
+    _tell_saved(
+        incoming.save(Path(loaded[0].name).stem if name is None else name, overwrite=replace)
+    )
+
+
+@click.command()
+@formatting
+def datasets(form: str) -> None:
+    """List the stored datasets."""
+    import pandas as pd
+
+    from metacog_core.store.workspace import Workspace
+
+    listing = Workspace().listing()
+    rows = [(m.name, m.trials, m.agents, m.origin.kind) for m in listing.folders.values()]
+    print_table(pd.DataFrame(rows, columns=["name", "trials", "agents", "origin"]), form)
+    tell(*map(str, listing.unreadable))
+
+
+@click.command()
+@click.option("--name", default="Simulation", show_default=True, help="The dataset's name.")
+@click.option("--participants", type=int, help="For each of the three agents.  [default: 12]")
+@click.option("--items", type=int, help="In each of the two conditions.  [default: 60]")
+@click.option("--seed", type=int, help="The same seed gives the same trials.  [default: 0]")
+@_replace
+def simulate(name: str, replace: bool, **sizes: Any) -> None:
+    """Store a study of simulated signal-detection observers."""
+    from metacog_core.simulator import Design
+    from metacog_core.sources import from_design
+
+    design = Design(**{option: value for option, value in sizes.items() if value is not None})
+    _tell_saved(from_design(design).save(name, overwrite=replace))
+
+
+@click.command()
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write.  [default: standard output]",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["csv", "json"]),
+    help="[default: json for a .json file, and otherwise csv]",
+)
+@selecting
+def export(out: Path | None, form: str | None, **options: Any) -> None:
+    """Write all trials, unscored too, with roles as column names."""
+    from metacog_core.analyses.slicing import provenance, scale_notes
+    from metacog_core.table_text import csv_batches, json_batches
+
+    suffix = out.suffix.lower() if out else ""
+    if suffix in (".xlsx", ".xls", ".parquet", ".tsv", ".jsonl", ".gz", ".zip"):
+        raise MetacogError(f"An export is CSV or JSON, not {suffix}. Name the file .csv or .json.")
+    selection = select(options)
+    as_text = json_batches if form == "json" or (not form and suffix == ".json") else csv_batches
+    chunks = (text.encode() for text in as_text(selection.all_rows()))
+    if out:
+        write_file(out, chunks)
+    else:
+        for chunk in chunks:
+            click.echo(chunk, nl=False)
+    size, scale = selection.size, selection.scale
+    tell(
+        *provenance(selection),
+        *scale_notes(selection),
+        f"Exported {count(size.trials, 'scored trial')} and {size.unscored:,} unscored, with "
+        f"confidence on {scale} (--scale {scale.low:g}:{scale.high:g}).",
+    )
+
+
+def _tell_saved(manifest: "Manifest") -> None:
+    tell(
+        *manifest.notes,
+        f"Saved {quoted(manifest.name)}: {count(manifest.trials, 'scored trial')} and "
+        f"{manifest.unscored:,} unscored, from {count(manifest.agents, 'agent')}.",
+    )

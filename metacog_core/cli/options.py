@@ -1,0 +1,136 @@
+"""The options that several commands share, and what they mean."""
+
+import csv
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from metacog_core.errors import MetacogError
+from metacog_core.phrases import quoted
+
+if TYPE_CHECKING:
+    from metacog_core.ingest.validate import Choices
+    from metacog_core.store.selection import Selection
+
+_Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+
+def _together(*decorators: _Decorator) -> _Decorator:
+    def apply(command: Callable[..., None]) -> Callable[..., None]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+reading = _together(
+    click.option(
+        "--map",
+        "roles",
+        multiple=True,
+        metavar="ROLE=COLUMN",
+        help="Give a file's column a role; ROLE= leaves the role empty. Repeatable.",
+    ),
+    click.option("--scale", metavar="LOW:HIGH", help="The ends of a file's confidence scale."),
+    click.option("--chance", metavar="2C=0.5,4C=0.25", help="Each condition's chance in a file."),
+)
+selecting = _together(
+    click.argument("sources", nargs=-1, required=True, metavar="SOURCE..."),
+    click.option(
+        "--where",
+        multiple=True,
+        metavar="COLUMN=V1,V2",
+        help="Keep only these values; LOW..HIGH is a range of numbers. Repeatable.",
+    ),
+    reading,
+)
+formatting = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "json"]),
+    default="table",
+    help="csv and json have full precision.",
+)
+
+
+def analysing(*tables: str) -> _Decorator:
+    return _together(
+        click.option(
+            "--by", default="agent", show_default=True, metavar="A,B", help="Group by these."
+        ),
+        click.option("--table", type=click.Choice(tables), default=tables[0], show_default=True),
+        formatting,
+        click.option(
+            "--chart",
+            type=click.Path(dir_okay=False, path_type=Path),
+            help="Also save the figure, as .png, .svg, .pdf or .json.",
+        ),
+        selecting,
+    )
+
+
+def split(text: str) -> list[str]:
+    """A list with commas; a value that holds one goes in double quotes."""
+    try:
+        values = next(csv.reader([text], skipinitialspace=True), [])
+    except csv.Error:
+        values = [text]
+    return [value.strip() for value in values if value.strip()]
+
+
+def read_choices(options: dict[str, Any]) -> "Choices":
+    from metacog_core.ingest.validate import Choices
+    from metacog_core.trials import Scale
+
+    roles = {}
+    for text in options["roles"]:
+        role, equals, column = text.partition("=")
+        if not equals:
+            raise _malformed("--map", text, "confidence=Rating")
+        roles[role.strip().lower()] = column.strip() or None
+    try:
+        low, high = map(float, options["scale"].split(":")) if options["scale"] else (None, None)
+    except ValueError:
+        raise _malformed("--scale", options["scale"], "0:100") from None
+    try:
+        pairs = (pair.rsplit("=", 1) for pair in split(options["chance"] or ""))
+        chance = {condition: float(value) for condition, value in pairs}
+    except ValueError:
+        raise _malformed("--chance", options["chance"], "2C=0.5,4C=0.25") from None
+    return Choices(roles, None if low is None or high is None else Scale(low, high), chance)
+
+
+def select(options: dict[str, Any]) -> "Selection":
+    """Open the sources, tell how each file was read, and apply the filters."""
+    from metacog_core.analyses.slicing import checked_slice
+    from metacog_core.cli.output import tell
+    from metacog_core.sources import open_sources
+    from metacog_core.store.selection import Selection
+
+    datasets = open_sources(list(dict.fromkeys(options["sources"])), read_choices(options))
+    for dataset in datasets:
+        if dataset.name not in options["sources"]:
+            tell(*(f"{dataset.name}: {note}" for note in dataset.notes))
+    selection = Selection(datasets)
+    return checked_slice(selection, _filters(selection, options["where"]))
+
+
+def _filters(selection: "Selection", texts: Sequence[str]) -> dict[str, list[str]]:
+    filters: dict[str, list[str]] = {}
+    for text in texts:
+        whole_names = (name for name in selection.columns if text.startswith(f"{name}="))
+        name = max(whole_names, key=len, default=text.partition("=")[0])
+        values = text[len(name) + 1 :]
+        if not split(values):
+            raise _malformed("--where", text, "condition=2C,4C")
+        column = selection.column(name)
+        is_one_label = values in selection.levels(column)
+        filters.setdefault(column, []).extend([values] if is_one_label else split(values))
+    return filters
+
+
+def _malformed(option: str, text: str, example: str) -> MetacogError:
+    return MetacogError(f"{option} cannot be {quoted(text)}. Write it like {option} {example}.")

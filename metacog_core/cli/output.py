@@ -1,0 +1,46 @@
+"""Results to standard output or a file; everything else to standard error."""
+
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from metacog_core.errors import MetacogError
+from metacog_core.phrases import printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def tell(*lines: str) -> None:
+    for line in lines:
+        click.echo(printable(line), err=True)
+
+
+def print_table(frame: "pd.DataFrame", form: str) -> None:
+    from metacog_core import table_text
+
+    write = {"table": table_text.to_columns, "csv": table_text.to_csv, "json": table_text.to_json}
+    click.echo(write[form](frame).encode(), nl=False)
+
+
+def write_file(path: Path, chunks: Iterable[bytes]) -> None:
+    """Write beside the target and then rename, so that a failure leaves what was there."""
+    is_regular = path.is_file() or not path.exists()
+    target = path.resolve() if is_regular else path
+    draft = target.with_name(f".metacog-{uuid.uuid4().hex}") if is_regular else path
+    try:
+        try:
+            with draft.open("wb") as file:
+                file.writelines(chunks)
+            if is_regular:
+                draft.replace(target)
+        finally:
+            if is_regular:
+                draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise MetacogError(
+            f"Cannot write {path}: {error.strerror}. Choose a file in a folder you can write to."
+        ) from None

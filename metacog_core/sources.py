@@ -1,0 +1,120 @@
+"""The ways trials come in: a file, a DataFrame, the simulator, the sample, the workspace."""
+
+import functools
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from metacog_core.errors import MetacogError
+from metacog_core.ingest import published
+from metacog_core.ingest.delimited import read_files
+from metacog_core.ingest.table import from_frame, unused_name
+from metacog_core.ingest.validate import Choices, read_trials
+from metacog_core.phrases import listed
+from metacog_core.resources import SAMPLE_FOLDER
+from metacog_core.simulator import Design, simulate_trials
+from metacog_core.store.dataset import Dataset
+from metacog_core.store.manifest import Manifest
+from metacog_core.store.workspace import SAMPLE_NAME, Workspace
+from metacog_core.trials import PERCENT, Origin, SourceFile, Trials
+
+Source = str | os.PathLike[str] | pd.DataFrame | Dataset
+
+SAMPLE_FILE = SAMPLE_FOLDER / "simulated_study.csv"
+TEMPLATE_FILE = SAMPLE_FOLDER / "template.csv"
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """Trials that are ready to explore or to store."""
+
+    trials: Trials
+    origin: Origin
+    files: Sequence[SourceFile] = ()
+
+    def save(self, name: str, *, overwrite: bool = False) -> Manifest:
+        return Workspace().save(name, self.trials, self.origin, self.files, overwrite=overwrite)
+
+    def unstored(self, name: str) -> Dataset:
+        return Dataset.unstored(name, self.trials, self.origin)
+
+
+def load_file(path: str | os.PathLike[str]) -> SourceFile:
+    try:
+        # A name that is not valid Unicode could not be stored or printed.
+        name = Path(path).name.encode(errors="replace").decode()
+        return SourceFile(name, Path(path).read_bytes())
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise MetacogError(f"Cannot open {path}: {cause}. Give the path of a CSV file.") from None
+
+
+def from_files(files: Sequence[SourceFile], choices: Choices | None = None) -> Incoming:
+    return recognised(read_trials(read_files(files), choices), files)
+
+
+def recognised(trials: Trials, files: Sequence[SourceFile] = ()) -> Incoming:
+    """The published study keeps its credit, and a simulation its warning, by any way in."""
+    if len(files) == 1 and published.is_study(files[0]):
+        return Incoming(trials, published.ORIGIN, files)
+    agents = list(trials.frame["agent"].cat.categories) if "agent" in trials.frame else []
+    is_simulated = any("simulated" in agent.casefold() for agent in agents)
+    return Incoming(trials, Origin("simulated" if is_simulated else "uploaded"), files)
+
+
+def from_design(design: Design) -> Incoming:
+    trials = read_trials(from_frame(simulate_trials(design)), Choices(scale=PERCENT))
+    return Incoming(replace(trials, notes=(design.describe(),)), Origin("simulated"))
+
+
+def save_published_study() -> str:
+    """Download the study unless the workspace has it, and return its name there."""
+    listing = Workspace().listing()
+    for manifest in listing.folders.values():
+        if manifest.origin == published.ORIGIN:
+            return manifest.name
+    return from_files([published.download()]).save(unused_name(published.NAME, listing.names)).name
+
+
+@functools.cache
+def sample() -> Dataset:
+    return from_files([load_file(SAMPLE_FILE)]).unstored(SAMPLE_NAME)
+
+
+def open_dataset(name: str) -> Dataset:
+    return sample() if name == SAMPLE_NAME else Workspace().open(name)
+
+
+def open_sources(sources: Sequence[Source], choices: Choices | None = None) -> list[Dataset]:
+    """A text names a dataset if the workspace has one of that name, and otherwise a file."""
+    found = [_find(source) if isinstance(source, str) else source for source in sources]
+    if choices and choices != Choices() and all(isinstance(source, Dataset) for source in found):
+        raise MetacogError(
+            "Roles, scale and chance apply when a file is read, not to a stored dataset. "
+            "Import the file again with them, and --replace."
+        )
+    return [_open(source, choices) for source in found]
+
+
+def _find(name: str) -> Dataset | Path:
+    listing = Workspace().listing()
+    if name == SAMPLE_NAME or listing.find(name):
+        return open_dataset(name)
+    if not os.path.lexists(name):
+        raise MetacogError(
+            f"There is no file or dataset named “{name}”. "
+            f"The datasets are {listed([*listing.names, SAMPLE_NAME])}."
+        )
+    return Path(name)
+
+
+def _open(source: Source, choices: Choices | None) -> Dataset:
+    if isinstance(source, pd.DataFrame):
+        return recognised(read_trials(from_frame(source), choices)).unstored("data")
+    if isinstance(source, Dataset):
+        return source
+    file = load_file(source)
+    return from_files([file], choices).unstored(Path(file.name).stem)

@@ -1,0 +1,3 @@
+from metacog_core.ui.frame import run_current_page
+
+run_current_page()

@@ -1,0 +1,70 @@
+"""One stored dataset, with what can be done to it."""
+
+import streamlit as st
+
+from metacog_core.phrases import count, quoted
+from metacog_core.store.manifest import Manifest
+from metacog_core.store.selection import Selection
+from metacog_core.store.workspace import Workspace
+from metacog_core.table_text import csv_batches
+from metacog_core.ui.blocks import download
+from metacog_core.ui.frame import explore, problems_shown
+from metacog_core.ui.sidebar import open_names, open_next
+from metacog_core.ui.text import bullets, file_name, plain
+
+
+def dataset_card(manifest: Manifest) -> None:
+    name, key = manifest.name, manifest.database
+    with st.container(border=True, key=key, gap="xsmall"):
+        st.subheader(plain(name), anchor=False)
+        facts = [manifest.origin.kind.capitalize(), count(manifest.trials, "trial")]
+        facts += [f"{manifest.unscored:,} unscored"] if manifest.unscored else []
+        facts += [count(manifest.agents, "agent"), f"confidence on {manifest.scale}"]
+        st.caption(plain(" · ".join([*facts, f"saved {manifest.saved[:10]}"])))
+        if manifest.origin.credit:
+            st.caption(plain(manifest.origin.credit))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.button("Explore", key=f"explore {key}", type="primary"):
+                explore(name)
+            if st.button("Rename", key=f"rename {key}"):
+                _rename(name)
+            if st.button("Delete", key=f"delete {key}"):
+                _delete(name)
+            with st.popover("How it was read"):
+                st.markdown(bullets(manifest.notes))
+            download("Trials as CSV", lambda: _as_csv(name), file_name(name, "csv"), f"csv {key}")
+            if len(manifest.sources) == 1:
+                stem, _, extension = next(iter(manifest.sources.values())).rpartition(".")
+                download(
+                    "File as uploaded",
+                    lambda: Workspace().source_files(name)[0].content,
+                    file_name(stem, extension if extension.isalnum() and stem else "csv"),
+                    f"source {key}",
+                )
+
+
+def _as_csv(name: str) -> str:
+    return "".join(csv_batches(Selection([Workspace().open(name)]).all_rows()))
+
+
+@st.dialog("Rename the dataset")
+def _rename(name: str) -> None:
+    with st.form("rename", border=False), problems_shown():
+        new_name = st.text_input("New name", name)
+        if st.form_submit_button("Save the name", type="primary"):
+            new_name = Workspace().rename(name, new_name)
+            open_next([new_name if n == name else n for n in open_names()], keep_filters=True)
+            st.rerun()
+
+
+@st.dialog("Delete the dataset?")
+def _delete(name: str) -> None:
+    st.markdown(plain(f"{quoted(name)} and its trials will be removed. This cannot be undone."))
+    with st.container(horizontal=True), problems_shown():
+        if st.button("Delete for good", type="primary"):
+            Workspace().delete(name)
+            if name in open_names():
+                open_next([other for other in open_names() if other != name])
+            st.rerun()
+        if st.button("Keep it"):
+            st.rerun()

@@ -1,0 +1,127 @@
+"""What every page starts with: the menu, the sidebar, a title, and errors shown as messages."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from metacog_core.analyses.slicing import provenance
+from metacog_core.errors import MetacogError, UnsupportedError
+from metacog_core.sources import save_published_study
+from metacog_core.store.workspace import SAMPLE_NAME
+from metacog_core.ui.navigation import draw_menu, page_file, page_title
+from metacog_core.ui.sidebar import View, draw_sidebar, open_next
+from metacog_core.ui.text import plain
+
+_MARK = (
+    '<g stroke-width="5" stroke-linecap="round"><path d="M4 16 28 28" stroke="#E69F00"/>'
+    '<path d="M4 16 28 4" stroke="#0072B2"/></g>'
+)
+_SVG = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0} 32" width="{0}" height="32">{1}</svg>'
+)
+_NAME = (
+    '<text x="40" y="24" font-family="sans-serif" font-size="23" fill="#2f8fcc">'
+    "Metacog Explorer</text>"
+)
+_ICON, _LOGO = _SVG.format(32, _MARK), _SVG.format(260, _MARK + _NAME)
+_STYLE = """<style>
+[data-testid="stMainBlockContainer"] { padding: 3.9rem 2.5rem 4rem; max-width: 1150px; }
+[data-testid="stMain"] h1 { padding: 0.4rem 0 0.2rem; }
+[data-testid="stSidebarUserContent"] [data-testid="stVerticalBlock"] { gap: 0.7rem; }
+[data-testid="stSidebarUserContent"] { padding-bottom: 1rem; }
+[data-testid="stSidebarHeader"] { margin-bottom: 0; }
+.st-key-figure { overflow-x: auto; }
+</style>"""
+_VIEW, _HAS_MENU = "view of this run", "the menu has been drawn"
+
+
+def run_current_page() -> None:
+    """Only widgets drawn outside a page keep their place in the URL when the page changes."""
+    page = draw_menu()
+    st.session_state[_HAS_MENU] = True
+    st.session_state[_VIEW] = draw_sidebar()
+    page.run()
+
+
+@contextmanager
+def data_page(name: str, title: str) -> Iterator[None]:
+    _set_up(name, title)
+    with problems_shown():
+        yield
+
+
+@contextmanager
+def analysis_page(name: str, question: str) -> Iterator[View]:
+    view = _set_up(name, question)
+    if isinstance(view, MetacogError):
+        st.warning(plain(str(view)))
+        st.stop()
+    datasets = view.selection.datasets
+    if any(dataset.origin.kind == "simulated" for dataset in datasets):
+        _simulated_banner(is_sample=[dataset.name for dataset in datasets] == [SAMPLE_NAME])
+    with problems_shown():
+        yield view
+    for line in provenance(view.selection):
+        st.caption(plain(line))
+
+
+@contextmanager
+def problems_shown() -> Iterator[None]:
+    try:
+        yield
+    except UnsupportedError as error:
+        st.info(plain(str(error)))
+        st.button("See it on the simulated sample", on_click=open_next, args=([SAMPLE_NAME],))
+    except MetacogError as error:
+        st.warning(plain(str(error)))
+
+
+def explore(name: str) -> None:
+    """Go to the overview of one dataset."""
+    open_next([name])
+    st.switch_page(page_file("overview"))
+
+
+def open_published_study() -> None:
+    with problems_shown():
+        with st.spinner("Downloading the study…"):
+            name = save_published_study()
+        explore(name)
+
+
+def _simulated_banner(*, is_sample: bool) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.badge("Simulated data", icon=":material/science:", color="orange")
+        if not is_sample:
+            return
+        if st.button("Upload your own", icon=":material/upload:", type="tertiary"):
+            st.switch_page(page_file("upload"))
+        wants_study = st.button(
+            "Open the published study", icon=":material/menu_book:", type="tertiary"
+        )
+    if wants_study:
+        open_published_study()
+
+
+def _set_up(name: str, title: str) -> View | MetacogError:
+    # The icon is inline, because Streamlit fetches emoji and Material icons from other hosts.
+    st.set_page_config(f"{page_title(name)} · Metacog Explorer", _ICON, layout="wide")
+    view = _view()
+    st.html(_STYLE)
+    st.logo(_LOGO, icon_image=_ICON)
+    st.title(title, anchor=False)
+    return view
+
+
+def _view() -> View | MetacogError:
+    view: View | MetacogError | None = st.session_state.pop(_VIEW, None)
+    if view is not None:
+        return view
+    # A new server answers a link to an inner page by running that page without app.py.
+    # Once the menu has been drawn, every run starts at app.py, unless the page is run on its own.
+    draw_menu()
+    if _HAS_MENU not in st.session_state:
+        st.session_state[_HAS_MENU] = True
+        st.rerun()
+    return draw_sidebar()

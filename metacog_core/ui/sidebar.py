@@ -1,0 +1,177 @@
+"""The slice that all pages share. Each widget is bound to the URL, so links and reloads keep it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import streamlit as st
+
+from metacog_core.charts.theme import Look
+from metacog_core.errors import MetacogError
+from metacog_core.phrases import count
+from metacog_core.sources import open_dataset
+from metacog_core.store.selection import Selection
+from metacog_core.store.workspace import SAMPLE_NAME, Workspace
+from metacog_core.trials import RATINGS
+from metacog_core.ui.text import plain
+
+_ALWAYS_SHOWN = ("agent", "condition", "category", "difficulty")
+_NOT_GROUPED_BY = ("correct", "chance", "question", "reply", "response_time", *RATINGS)
+_MOST_LISTED = 1000
+_MOST_GROUPED = 200
+_NONE = "(none)"
+_DATA, _MORE, _OTHER_PREFIX = "data", "more", "where."
+_OPEN_NEXT = "datasets to open"
+
+
+@dataclass(frozen=True)
+class View:
+    selection: Selection
+    look: Look
+
+    @property
+    def factors(self) -> list[str]:
+        return _factors(self.selection)
+
+
+def open_next(names: Sequence[str], *, keep_filters: bool = False) -> None:
+    """Have the sidebar show these datasets from the next run on."""
+    st.session_state[_OPEN_NEXT] = (list(names), keep_filters)
+
+
+def open_names() -> list[str]:
+    return list(st.session_state.get(_DATA, []))
+
+
+def draw_sidebar() -> View | MetacogError:
+    """The slice, or why there is none. A data page carries on without one."""
+    with st.sidebar:
+        try:
+            selection = _open(_choose_datasets())
+            remaining = st.container(key="remaining")
+            selection = selection.filtered(_choose_filters(selection))
+            look = _choose_look(selection)
+            remaining.caption(_what_remains(selection))
+        except MetacogError as error:
+            return error
+    return View(selection, look)
+
+
+def _asked_for(key: str) -> list[str]:
+    """What the session or the link holds. Left out of the options, it would be dropped unseen."""
+    held = st.session_state[key] if key in st.session_state else st.query_params.get_all(key)
+    return [value for value in held if value]
+
+
+def _with_asked_for(options: Sequence[str], key: str) -> list[str]:
+    return list(dict.fromkeys([*options, *_asked_for(key)]))
+
+
+def _choose_datasets() -> list[str]:
+    names = [*reversed(Workspace().listing().names), SAMPLE_NAME]
+    if _OPEN_NEXT in st.session_state:
+        wanted, keep_filters = st.session_state.pop(_OPEN_NEXT)
+        st.session_state[_DATA] = wanted or names[:1]
+        if not keep_filters:
+            _clear_filters()
+    elif _DATA not in st.session_state and not _asked_for(_DATA):
+        # Not the widget's default, which would stay out of the URL: the newest dataset changes.
+        st.session_state[_DATA] = st.query_params[_DATA] = names[:1]
+    return st.multiselect(
+        "Datasets",
+        _with_asked_for(names, _DATA),
+        key=_DATA,
+        bind="query-params",
+        on_change=_drop_filters_that_no_longer_apply,
+        wrap=True,
+    )
+
+
+def _open(names: list[str]) -> Selection:
+    if not names:
+        raise MetacogError("No dataset is open. Choose one in the sidebar.")
+    return Selection([open_dataset(name) for name in names])
+
+
+def _filter_key(column: str) -> str:
+    return column if column in _ALWAYS_SHOWN else _OTHER_PREFIX + column
+
+
+def _filtered_columns() -> list[str]:
+    return [*_ALWAYS_SHOWN, *_asked_for(_MORE)]
+
+
+def _clear_filters() -> None:
+    for key in [*map(_filter_key, _filtered_columns()), _MORE]:
+        st.session_state[key] = []
+
+
+def _drop_filters_that_no_longer_apply() -> None:
+    try:
+        selection = _open(open_names())
+    except MetacogError:
+        return  # The filters wait for a dataset that opens.
+    for column in _filtered_columns():
+        key = _filter_key(column)
+        values = _asked_for(key) if column in selection.columns else []
+        st.session_state[key] = [value for value in values if selection.matching(column, value)]
+    st.session_state[_MORE] = [name for name in _asked_for(_MORE) if name in selection.columns]
+
+
+def _choose_filters(selection: Selection) -> dict[str, list[str]]:
+    where = {
+        column: _choose_values(selection, column, column.capitalize())
+        for column in _ALWAYS_SHOWN
+        if column in selection.columns
+    }
+    others = [column for column in selection.columns if column not in _ALWAYS_SHOWN]
+    more = st.multiselect(
+        "More filters",
+        others,
+        key=_MORE,
+        bind="query-params",
+        placeholder="Any other column",
+        wrap=True,
+    )
+    where |= {column: _choose_values(selection, column, plain(column)) for column in more}
+    return {column: values for column, values in where.items() if values}
+
+
+def _choose_values(selection: Selection, column: str, label: str) -> list[str]:
+    key, is_listed = _filter_key(column), selection.level_count(column) <= _MOST_LISTED
+    can_type = not is_listed or column not in _ALWAYS_SHOWN
+    return st.multiselect(
+        label,
+        _with_asked_for(selection.levels(column) if is_listed else [], key),
+        key=key,
+        bind="query-params",
+        placeholder="All; or type a range, like 1..5" if can_type else "All",
+        accept_new_options=can_type,
+        wrap=True,
+    )
+
+
+def _factors(selection: Selection) -> list[str]:
+    return [
+        column
+        for column in selection.columns
+        if column not in _NOT_GROUPED_BY
+        and (column in _ALWAYS_SHOWN or selection.level_count(column) <= _MOST_GROUPED)
+    ]
+
+
+def _choose_look(selection: Selection) -> Look:
+    factors = [column for column in _factors(selection) if column != "agent"]
+    left, right = st.columns(2, gap="xsmall")
+    colour = left.selectbox("Colour by", ["agent", *factors], key="colour", bind="query-params")
+    facet = right.selectbox(
+        "Facet by", [_NONE, "agent", *factors], key="facet", bind="query-params"
+    )
+    return Look(colour, None if facet == _NONE else facet, dark=st.context.theme.type == "dark")
+
+
+def _what_remains(selection: Selection) -> str:
+    size = selection.size
+    parts = [count(size.trials, "trial"), count(size.participants, "participant")]
+    parts += [] if size.items is None else [count(size.items, "item")]
+    parts += [f"{size.unscored:,} unscored"] if size.unscored else []
+    return " · ".join(parts)

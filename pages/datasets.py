@@ -1,0 +1,31 @@
+import streamlit as st
+
+from metacog_core.ingest import published
+from metacog_core.store.workspace import Workspace
+from metacog_core.ui.dataset_card import dataset_card
+from metacog_core.ui.frame import data_page, open_published_study
+from metacog_core.ui.navigation import page_file
+from metacog_core.ui.text import plain
+
+with data_page("datasets", "Datasets"):
+    listing = Workspace().listing()
+    for error in listing.unreadable:
+        st.warning(plain(str(error)))
+    if not listing.folders:
+        st.markdown("Nothing is stored yet.")
+    with st.container(horizontal=True):
+        st.page_link(page_file("upload"), label="Upload a table", icon=":material/upload:")
+        st.page_link(page_file("generate"), label="Generate a study", icon=":material/science:")
+    for manifest in reversed(listing.folders.values()):
+        dataset_card(manifest)
+
+    with st.container(border=True):
+        st.subheader("A published study: people and GPT-4 on the same quiz", anchor=False)
+        st.markdown(
+            "87 people and 87 runs of GPT-4 answered 20 general-knowledge questions in each of "
+            "three formats. The trials come from the authors' repository, and are checked against "
+            "their SHA-256."
+        )
+        st.caption(plain(published.ORIGIN.credit))
+        if st.button("Open the published study", icon=":material/menu_book:"):
+            open_published_study()

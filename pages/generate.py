@@ -1,0 +1,25 @@
+import streamlit as st
+
+from metacog_core.ingest.table import unused_name
+from metacog_core.phrases import count
+from metacog_core.sources import from_design
+from metacog_core.store.workspace import Workspace
+from metacog_core.ui.frame import data_page, explore
+from metacog_core.ui.simulator_form import choose_design
+
+with data_page("generate", "Generate a simulated study"):
+    st.markdown(
+        "Signal-detection observers answer multiple-choice items, with ratings on 0–100 before and "
+        "after each. With no noise and no overconfidence, an agent is the textbook observer: "
+        "calibrated, with a folded X. Every agent's name is marked as simulated."
+    )
+    design = choose_design()
+    usual_name = unused_name("Simulation", Workspace().listing().names)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Name", usual_name, key="simulation name")
+        generate = st.button("Generate and explore", type="primary")
+    st.caption(f"This makes {count(design.trials, 'simulated trial')}.")
+    if generate:
+        with st.spinner("Simulating…"):
+            saved = from_design(design).save(name)
+        explore(saved.name)

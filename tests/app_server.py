@@ -1,0 +1,108 @@
+"""The app in a process of its own, and Chromium to drive it."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = os.environ.get("CHROMIUM") or next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+)
+METACOG = [sys.executable, "-m", "metacog_core"]
+expect.set_options(timeout=30_000)
+
+
+def free_port():
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def running_app(home, command=(*METACOG, "app", "--no-browser", "--port"), cwd=None, **env):
+    """Yields the app's address, and fails if the server logged a traceback."""
+    port = free_port()
+    address = f"http://127.0.0.1:{port}"
+    with tempfile.TemporaryFile("w+") as log:
+        server = subprocess.Popen(
+            [*command, str(port)],
+            env=os.environ | {"METACOG_HOME": str(home)} | env,
+            cwd=cwd,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+        )
+        try:
+            _wait_until_healthy(address, server)
+            yield address
+        finally:
+            server.kill()
+            server.wait()
+            log.seek(0)
+            print(output := log.read())
+        assert "Traceback" not in output
+
+
+def _wait_until_healthy(address, server):
+    for _ in range(600):
+        assert server.poll() is None, "the app exited"
+        try:
+            urllib.request.urlopen(f"{address}/_stcore/health", timeout=5).close()
+            return
+        except OSError:
+            time.sleep(0.1)
+    raise TimeoutError("the app did not start")
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-quic"])
+        yield browser
+        browser.close()
+
+
+def new_tab(browser, **options):
+    return browser.new_page(viewport={"width": 1280, "height": 800}, **options)
+
+
+def settle(page):
+    """Wait until the script has run and stayed finished."""
+    expect(page.locator("h1")).to_be_visible()
+    for _ in range(2):
+        page.wait_for_timeout(300)
+        expect(page.get_by_test_id("stApp")).to_have_attribute(
+            "data-test-script-state", "notRunning"
+        )
+    expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def visit(page, address):
+    page.goto(address)
+    settle(page)
+
+
+def go_to(page, title):
+    if title in ("Upload", "Generate", "Datasets"):
+        page.get_by_test_id("stTopNavSection").filter(has_text="Data").last.click()
+    page.locator("a").get_by_text(title, exact=True).filter(visible=True).last.click()
+    expect(page).to_have_title(f"{title} · Metacog Explorer")
+    settle(page)
+
+
+def choose(page, label, option):
+    """Pick an option in a selectbox or a multiselect."""
+    widgets = page.locator('[data-testid="stSelectbox"], [data-testid="stMultiSelect"]')
+    widgets.filter(has=page.locator("label").get_by_text(label, exact=True)).first.locator(
+        "input"
+    ).first.click()
+    page.get_by_role("option", name=option, exact=True).click()
+    page.keyboard.press("Escape")
+    settle(page)

@@ -1,0 +1,88 @@
+import io
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from metacog_core.cli import main
+from tests import app_server
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared"
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Each test has a workspace of its own."""
+    monkeypatch.setenv("METACOG_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs the reference data in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def study(shared):
+    return shared / "data" / "yoshizawa2026" / "all_correctness_confidence_long.csv"
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if app_server.CHROMIUM is None:
+        pytest.skip("needs Chromium on the PATH, or its path in CHROMIUM")
+    with app_server.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    tab = app_server.new_tab(browser)
+    yield tab
+    tab.context.close()
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(content, name="table.csv"):
+        if isinstance(content, pd.DataFrame):
+            content = content.to_csv(index=False, lineterminator="\r\n")
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write_file
+
+
+def run(*arguments):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.stderr
+    return result
+
+
+def table(*arguments):
+    text = run(*arguments, "--format", "csv").stdout
+    return pd.read_csv(io.StringIO(text))
+
+
+def refusal(*arguments):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert (result.exit_code, result.stdout) == (2, "")
+    return result.stderr

@@ -1,0 +1,24 @@
+"""Small tables that several tests use."""
+
+import numpy as np
+import pandas as pd
+
+ODD_LABELS = [
+    "gpt-4.1:mini",
+    'a[0] "b" \\',
+    "O'Neil; DROP TABLE trials",
+    "<b>x</b> *y* $z$ :smile:",
+    "=1+1",
+    "日本語, ../up",
+]
+
+
+def random_trials(agents=("A", "B"), participants=6, items=12, seed=0):
+    rng = np.random.default_rng(seed)
+    design = [agents, range(1, participants + 1), ["2C", "4C"], range(1, items + 1)]
+    names = ["agent", "participant", "condition", "item"]
+    frame = pd.MultiIndex.from_product(design, names=names).to_frame(index=False)
+    frame["difficulty"] = frame["item"] % 3 + 1
+    frame["correct"] = (rng.random(len(frame)) < 1.05 - 0.2 * frame["difficulty"]).astype(int)
+    frame["confidence"] = 5 * rng.integers(4, 17, len(frame)) + 20 * frame["correct"]
+    return frame

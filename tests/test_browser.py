@@ -1,0 +1,189 @@
+"""The app as users meet it, in Chromium."""
+
+import subprocess
+import sys
+from urllib.parse import parse_qs, urlparse
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from tests.app_server import METACOG, choose, go_to, new_tab, running_app, settle, visit
+from tests.conftest import ROOT, run, table
+from tests.loopback import serving_bytes
+from tests.tables import ODD_LABELS, random_trials
+
+DOTS = ".vega-embed .mark-symbol.role-mark path"
+
+
+@pytest.fixture
+def app(browser, home):
+    with running_app(home) as address:
+        yield address
+
+
+def link(page):
+    return parse_qs(urlparse(page.url).query)
+
+
+def downloaded(page, label):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=label).first.click()
+    return download.value.path()
+
+
+def test_upload_filter_change_page_reload_and_read_a_published_number(page, app, study):
+    elsewhere = []
+    page.on(
+        "request", lambda r: r.url.startswith((app, "data:", "blob:")) or elsewhere.append(r.url)
+    )
+    visit(page, app)
+    expect(page.locator(DOTS).first).to_be_visible()
+    go_to(page, "Upload")
+    assert pd.read_csv(downloaded(page, "Template CSV")).columns[-1] == "confidence"
+    page.locator("input[type=file]").set_input_files(study)
+    expect(page.get_by_label("Chance in 4C")).to_have_value("0.25")
+    settle(page)
+    page.get_by_role("button", name="Save and explore").dblclick()
+    expect(page.get_by_text("10,440 trials · 174 participants · 60 items")).to_be_visible()
+    settle(page)
+
+    choose(page, "Condition", "4C")
+    go_to(page, "Metrics")
+    page.reload()
+    settle(page)
+    assert link(page) == {"data": [study.stem], "condition": ["4C"]}
+    # published/summary_auroc.csv: 0.3956967 and 0.7568020.
+    expect(page.get_by_text("0.396 for GPT · 4C and 0.757 for Human · 4C")).to_be_visible()
+    summary = pd.read_csv(downloaded(page, "Download CSV")).query("measure == 'auroc'")
+    assert list(summary["mean"]) == pytest.approx([0.3956966735070717, 0.7568019868044593])
+    assert b"AUROC" in downloaded(page, "SVG").read_bytes()
+    assert len(table("datasets")) == 1
+    assert elsewhere == []
+
+
+def test_a_link_to_an_inner_page_as_the_first_request(page, home):
+    command = (
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        "app.py",
+        "--server.headless=true",
+        "--server.port",
+    )
+    with running_app(home, command, cwd=ROOT) as app:
+        visit(page, f"{app}/folded_x?data=Simulated+sample&condition=2C&ease=difficulty")
+        expect(page.get_by_text("2,160 trials")).to_be_visible()
+        expect(page.locator(".vega-embed")).to_contain_text("the declared difficulty")
+        go_to(page, "Confidence and accuracy")
+        expect(page.get_by_text("2,160 trials")).to_be_visible()
+        visit(page, f"{app}/overview")
+        expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_every_part_of_the_slice_survives_pages_and_reloads(page, app):
+    visit(page, app)
+    for label, option in [
+        ("More filters", "participant"),
+        ("participant", "2"),
+        ("Colour by", "category"),
+        ("Facet by", "condition"),
+    ]:
+        choose(page, label, option)
+    expected = link(page)
+    assert set(expected) == {"data", "more", "where.participant", "colour", "facet"}
+    for title in ("Datasets", "Trials", "Folded X"):
+        go_to(page, title)
+        page.reload()
+        settle(page)
+        assert link(page) == expected
+        expect(page.get_by_text("360 trials · 3 participants")).to_be_visible()
+
+
+def test_selecting_points_lists_their_trials(page, app, write):
+    trials = random_trials()
+    run("import", write(trials))
+    visit(page, f"{app}/scatter")
+    expect(page.locator(DOTS)).to_have_count(48)
+    boxes = [dot.bounding_box() for dot in page.locator(DOTS).all()]
+    # The last dot is drawn on top: agent B's item 12 in 4C.
+    page.mouse.click(boxes[-1]["x"] + 3, boxes[-1]["y"] + 3)
+    expect(page.get_by_text("1–6 of 6 trials")).to_be_visible()
+    settle(page)
+    listed = pd.read_csv(downloaded(page, "Download CSV"))
+    assert list(listed["confidence"]) == list(
+        trials.query("agent == 'B' and condition == '4C' and item == 12")["confidence"]
+    )
+
+    visit(page, f"{app}/scatter")
+    expect(page.locator(DOTS)).to_have_count(48)
+    xs, ys = (sorted(box[axis] for box in boxes) for axis in "xy")
+    page.mouse.move(xs[-1] + 9, ys[0] - 4)
+    page.mouse.down()
+    page.mouse.move(xs[-1] - 10, ys[-1] + 12, steps=5)
+    page.mouse.up()
+    perfect = (trials.groupby(["agent", "condition", "item"])["correct"].mean() == 1).sum()
+    expect(page.get_by_text(f"of {6 * perfect} trials")).to_be_visible()
+
+
+def test_odd_names_stay_text(page, app, write):
+    name = "![x](y) <i>z</i> www.a.example -> :red[b]"
+    run("import", write(random_trials(agents=ODD_LABELS)), "--name", name)
+    visit(page, f"{app}/scatter")
+    expect(page.locator(DOTS)).to_have_count(6 * 24)
+    for label in ODD_LABELS:
+        expect(page.locator(".vega-embed")).to_contain_text(label)
+    choose(page, "Agent", ODD_LABELS[3])
+    go_to(page, "Overview")
+    assert f"{ODD_LABELS[3]} is" in page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+    go_to(page, "Datasets")
+    assert page.locator("h3").first.inner_text().replace("\u2060", "") == name
+    expect(page.locator("h3 a, h3 img, h3 i")).to_have_count(0)
+
+
+def test_two_tabs_and_a_terminal_share_a_workspace(browser, page, app, write):
+    run("import", write(random_trials()), "--name", "pilot")
+    other = new_tab(browser)
+    for tab in (page, other):
+        visit(tab, f"{app}/metrics")
+    larger = write(random_trials(participants=10))
+    terminal = subprocess.Popen([*METACOG, "import", larger, "--name", "pilot", "--replace"])
+    choose(page, "Agent", "A")
+    choose(other, "Condition", "4C")
+    assert terminal.wait() == 0
+    for tab, remaining in (
+        (page, "240 trials · 10 participants"),
+        (other, "240 trials · 20 participants"),
+    ):
+        go_to(tab, "Folded X")
+        expect(tab.get_by_text(remaining)).to_be_visible()
+    other.context.close()
+
+
+def test_open_rename_download_and_delete_the_published_study(page, home, study):
+    with (
+        serving_bytes(study.read_bytes()) as mirror,
+        running_app(home, METACOG_STUDY_URL=mirror) as app,
+    ):
+        visit(page, app)
+        page.get_by_role("button", name="Open the published study").click()
+        expect(page.get_by_text("CC BY 4.0")).to_be_visible()
+        go_to(page, "Datasets")
+        assert downloaded(page, "File as uploaded").read_bytes() == study.read_bytes()
+        assert len(pd.read_csv(downloaded(page, "Trials as CSV"))) == 10440
+
+        page.get_by_role("button", name="Rename").click()
+        page.get_by_label("New name").fill("Quiz")
+        page.get_by_role("button", name="Save the name").click()
+        expect(page.get_by_role("heading", name="Quiz", exact=True)).to_be_visible()
+        settle(page)
+        assert link(page) == {"data": ["Quiz"]}
+
+        for answer, left in (("Keep it", 1), ("Delete for good", 0)):
+            page.get_by_role("button", name="Delete", exact=True).click()
+            page.get_by_role("button", name=answer).click()
+            expect(page.get_by_role("dialog")).to_have_count(0)
+            settle(page)
+            assert len(table("datasets")) == left
+        assert link(page) == {"data": ["Simulated sample"]}

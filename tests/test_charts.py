@@ -1,0 +1,107 @@
+"""Charts are drawn and their marks counted, because a broken one is empty, not an error."""
+
+import pytest
+import vl_convert
+
+import metacog_core as mc
+from metacog_core.charts.distribution import distribution_chart
+from metacog_core.charts.folded_x import folded_x_chart
+from metacog_core.charts.scatter import scatter_chart
+from metacog_core.charts.theme import Look
+from tests.conftest import run
+from tests.tables import ODD_LABELS, random_trials
+
+
+def drawn(chart, marktype, role="mark"):
+    def walk(node):
+        if node.get("marktype") == marktype and node.get("role") == role:
+            yield from node["items"]
+        for child in node.get("items", []):
+            yield from walk(child)
+
+    return list(walk(vl_convert.vegalite_to_scenegraph(chart.to_dict())["scenegraph"]))
+
+
+def dots(chart):
+    return [mark for mark in drawn(chart, "symbol") if mark.get("shape") == "circle"]
+
+
+@pytest.mark.parametrize("column", ODD_LABELS)
+def test_odd_names_of_columns_and_agents_are_drawn(column):
+    trials = random_trials(agents=ODD_LABELS, participants=3, items=6)
+    trials[column] = trials["agent"]
+    dataset, look, by = (
+        mc.read(trials),
+        Look(colour=column, facet="condition"),
+        [column, "condition"],
+    )
+    scatter = scatter_chart(mc.scatter(dataset, by=by), look)
+    assert len(dots(scatter)) == 6 * 2 * 6
+    assert {mark["text"] for mark in drawn(scatter, "text", "legend-label")} == set(ODD_LABELS)
+    assert [mark["text"] for mark in drawn(scatter, "text", "legend-title")] == [column]
+    assert (
+        len(dots(distribution_chart(mc.metrics(dataset, by=by, measures="accuracy"), look)))
+        == 6 * 2 * 3
+    )
+    folded = mc.folded_x(dataset, by=by)
+    assert len(dots(folded_x_chart(folded, Look("condition", column)))) == len(folded.table())
+
+
+def test_folded_x_has_a_panel_an_agent_and_dashes_errors():
+    result = mc.folded_x(random_trials(), ease="difficulty")
+    chart = mc.chart(result)
+    assert {"A", "B"} <= {str(mark["text"]) for mark in drawn(chart, "text", "title-text")}
+    lines = drawn(chart, "line")
+    solid, dashed = (
+        [mark["y"] for mark in lines if mark["strokeDash"] == dash] for dash in ([1, 0], [6, 4])
+    )
+    # Correct answers have 20 more confidence in this table, and y runs downwards.
+    assert len(solid) == len(dashed) == 6
+    assert max(solid) < min(dashed)
+    assert sorted(int(mark["text"].strip("()")) for mark in drawn(chart, "text")) == sorted(
+        result.table()["n"]
+    )
+
+
+def test_more_points_than_altair_allows_are_sampled_and_the_figure_says_so():
+    result = mc.scatter(random_trials(participants=2, items=1500))
+    chart = mc.chart(result)
+    assert list(result.table()["n"]) == [3000, 3000]
+    assert len(dots(chart)) == 4000
+    assert "A random 4,000 of 6,000 points" in " ".join(chart.to_dict()["title"]["text"])
+
+
+def test_more_rows_than_altair_allows_are_drawn():
+    many = mc.scatter(random_trials(agents=[f"m{i}" for i in range(80)], participants=4, items=25))
+    (rows,) = mc.chart(many).to_dict()["datasets"].values()
+    assert len(rows) > 5000
+
+
+def test_an_agent_keeps_its_colour_under_a_filter():
+    def colours(**where):
+        return [mark["fill"] for mark in dots(mc.chart(mc.scatter(random_trials(), where=where)))]
+
+    assert set(colours(agent="B")) == {colours()[-1]} != {colours()[0]}
+
+
+@pytest.mark.parametrize(
+    ("command", "extension", "content"),
+    [
+        ("metrics", "svg", b"Simulated data."),
+        ("scatter", "png", b"\x89PNG"),
+        ("folded-x", "pdf", b"%PDF"),
+    ],
+)
+def test_a_figure_is_saved(tmp_path, command, extension, content):
+    run(command, "Simulated sample", "--chart", tmp_path / f"figure.{extension}")
+    assert content in (tmp_path / f"figure.{extension}").read_bytes()
+
+
+def test_groups_are_never_told_apart_by_a_repeated_colour():
+    trials = random_trials(agents=[f"m{i}" for i in range(9)])
+    titles = {
+        str(mark["text"]) for mark in drawn(mc.chart(mc.scatter(trials)), "text", "title-text")
+    }
+    assert set(trials["agent"]) <= titles
+    first_and_ninth = mc.chart(mc.scatter(trials, where={"agent": ["m0", "m8"]}))
+    assert len({mark["fill"] for mark in dots(first_and_ninth)}) == 2

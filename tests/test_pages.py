@@ -1,0 +1,139 @@
+"""Every page, run without a browser."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from metacog_core.store.workspace import Workspace
+from tests.conftest import ROOT, run, table
+from tests.tables import ODD_LABELS, random_trials
+
+PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
+TABLES = {
+    "two columns": random_trials()[["correct", "confidence"]],
+    "one row": random_trials().head(1),
+    "forty agents": random_trials(agents=[f"model {i}" for i in range(40)], participants=1),
+    "odd labels": random_trials(agents=ODD_LABELS),
+    "always right": random_trials().assign(correct=1, confidence=100),
+    "empty factors": random_trials().assign(item=None, difficulty=None, condition=None),
+}
+TABS = {
+    "overview": ["Accuracy and confidence"],
+    "scatter": ["Comparisons", "Points"],
+    "metrics": ["Per participant", "Pooled"],
+}
+
+
+def open_page(name, **link):
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=60)
+    app.query_params.update(link)
+    app.run()
+    return ran(app.switch_page(f"pages/{name}.py"))
+
+
+def ran(widget):
+    app = widget.run()
+    assert not app.exception
+    return app
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+def said(elements):
+    return " ".join(element.value for element in elements).replace("\\", "").replace("\u2060", "")
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_every_page_runs(write, name):
+    run("import", write(TABLES[name]), "--name", name)
+    app = open_page("overview")
+    for page in PAGES:
+        ran(app.switch_page(f"pages/{page}.py"))
+        assert app.title
+        assert not app.warning
+        for tab in TABS.get(page, []):
+            app.session_state[f"{page}.table"] = tab
+            assert not ran(app).warning
+        assert app.multiselect(key="data").value == [name]
+
+
+@pytest.mark.parametrize("page", ["overview", "scatter", "folded_x", "metrics"])
+@pytest.mark.parametrize(
+    ("colour", "facet"), [("category", "condition"), ("agent", "agent"), ("difficulty", "agent")]
+)
+def test_colour_and_facet(page, colour, facet):
+    app = open_page(page, colour=colour, facet=facet)
+    assert len(app.get("vega_lite_chart")) == 1
+    assert {colour, facet} <= set(app.dataframe[0].value.columns)
+
+
+def test_the_sidebar_counts_what_remains():
+    app = open_page(
+        "trials",
+        agent="Simulated ideal",
+        difficulty=["1", "2"],
+        more="participant",
+        **{"where.participant": "1..3"},
+    )
+    # Three participants, two conditions, and two of five levels among 60 items.
+    assert said(app.sidebar.caption) == "144 trials · 3 participants · 48 items"
+
+
+@pytest.mark.parametrize("page", ["overview", "scatter", "folded_x", "metrics"])
+def test_an_empty_slice_says_so(page):
+    assert "This slice is empty" in said(open_page(page, condition="8C").warning)
+
+
+def test_a_link_to_a_dataset_that_is_gone_says_so():
+    assert "There is no dataset named “gone”" in said(open_page("metrics", data="gone").warning)
+
+
+def test_a_page_that_the_data_cannot_support_offers_the_sample(write):
+    run("import", write(TABLES["two columns"]))
+    app = open_page("folded_x")
+    assert "difficulty column" in said(app.info)
+    app = ran(labelled(app.button, "See it on the simulated sample").click())
+    assert len(app.get("vega_lite_chart")) == 1
+
+
+def test_trials_are_searched_as_text(write):
+    run("import", write(TABLES["odd labels"]))
+    app = ran(open_page("trials").text_input(key="search").set_value("o'neil; drop"))
+    assert set(app.dataframe[0].value["agent"]) == {"O'Neil; DROP TABLE trials"}
+    assert "1–100 of 144 trials" in said(app.main.caption)
+    assert "No trials match" in said(ran(app.text_input(key="search").set_value("%")).info)
+
+
+def test_an_upload_is_corrected_survives_reruns_and_is_saved_once():
+    app = open_page("upload")
+    app = ran(app.file_uploader[0].upload("pilot.csv", b"Cond,hit,rating\n2C,1,3\n2C,0,2\n"))
+    assert "“Cond”, “hit”, “rating”" in said(app.warning)
+    ran(labelled(app.selectbox, "Correct").select("hit"))
+    ran(labelled(app.selectbox, "Confidence").select("rating"))
+    assert labelled(app.number_input, "Scale to").value == 3
+    ran(labelled(app.number_input, "Scale to").set_value(6))
+    ran(labelled(app.number_input, "Chance in 2C").set_value(0.4))
+    ran(ran(app.switch_page("pages/metrics.py")).switch_page("pages/upload.py"))
+    ran(labelled(app.button, "Save and explore").click())
+    ran(ran(app).switch_page("pages/upload.py"))
+
+    (saved,) = Workspace().listing().folders.values()
+    assert (saved.name, str(saved.scale), saved.chance) == ("pilot", "1–6", {"2C": 0.4})
+    assert len(app.file_uploader) == 1
+
+
+def test_two_columns_for_one_role_are_asked_about():
+    app = open_page("upload")
+    app = ran(app.file_uploader[0].upload("t.csv", b"correct,conf_a,conf_b\n1,90,80\n"))
+    assert "Which column is confidence: “conf_a”, “conf_b”?" in said(app.warning)
+
+
+def test_the_generator_form():
+    app = open_page("generate")
+    ran(labelled(app.text_input, "Conditions").set_value("Speeded"))
+    assert "How many options" in said(app.warning)
+    ran(labelled(app.text_input, "Conditions").set_value("Speeded=2, 3AFC, 4C"))
+    ran(labelled(app.number_input, "Participants per agent").set_value(2))
+    ran(labelled(app.button, "Generate and explore").click())
+    assert table("datasets").to_numpy().tolist() == [["Simulation", 3 * 2 * 3 * 60, 3, "simulated"]]

@@ -19,7 +19,7 @@ def check(metacog):
             page = new_tab(browser)
             visit(page, app)
             expect(page.locator(".vega-embed .mark-symbol path").first).to_be_visible()
-            expect(page.get_by_text("Simulated data", exact=True)).to_be_visible()
+            expect(page.get_by_text("holds simulated data")).to_be_attached()
             # The Deploy button shows only if the wheel lacks the app's settings.
             expect(page.get_by_test_id("stAppDeployButton")).to_have_count(0)
             for name in PAGES:

@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: app test lint sample screenshots
+.PHONY: app test lint local-model sample screenshots
 
 app: $(VENV)/.app
 	$(BIN)/metacog app $(ARGS)
@@ -15,6 +15,9 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+local-model: $(VENV)/.local-model
+	$(BIN)/python -m local_model $(ARGS)
 
 sample: $(VENV)/.app
 	$(BIN)/python -c "import metacog_core as m; m.simulate().to_csv('sample_data/simulated_study.csv', index=False)"
@@ -29,6 +32,10 @@ $(VENV)/.app: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -r requirements.txt
 	touch $@
 
+$(VENV)/.local-model: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e '.[local-model]'
+	touch $@ $(VENV)/.app
+
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -e '.[dev]'
-	touch $@ $(VENV)/.app
+	touch $@ $(VENV)/.app $(VENV)/.local-model

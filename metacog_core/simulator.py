@@ -3,7 +3,7 @@
 On each trial every option gives off unit normal evidence, and the right one's mean is raised by
 d′. The observer picks the strongest option and reports the probability that it is right. It knows
 its own ability and how much items vary, but not how hard this item is: that is what makes
-confidence in errors fall as items get easier, the folded X (Sanders, Hangya and Kepecs 2016).
+confidence in errors fall as items get easier, the folded X.
 """
 
 import math
@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from metacog_core.arrays import Floats, Ints
-from metacog_core.errors import MetacogError
+from metacog_core.errors import MetacogError, check_range
 from metacog_core.phrases import quoted
 
 MOST_TRIALS = 20_000_000
@@ -76,18 +76,20 @@ class Design:
             distinct = {name.strip().casefold() for name in names} - {""}
             if not names or len(distinct) < len(names):
                 raise MetacogError(f"Give at least one {what}, and each {what} a name of its own.")
-        _check("The number of participants", self.participants, 1, MOST_TRIALS)
-        _check("The number of items", self.items, 1, MOST_TRIALS)
-        _check("The number of difficulty levels", self.levels, 1, 100)
-        _check("The spread between participants", self.participant_spread, 0, 1)
-        _check("The seed", self.seed, 0, 2**63)
+        check_range("The number of participants", self.participants, 1, MOST_TRIALS)
+        check_range("The number of items", self.items, 1, MOST_TRIALS)
+        check_range("The number of difficulty levels", self.levels, 1, 100)
+        check_range("The spread between participants", self.participant_spread, 0, 1)
+        check_range("The seed", self.seed, 0, 2**63)
         for name, options in self.conditions.items():
-            _check(f"The number of options in {quoted(name)}", options, 2, 26)
+            check_range(f"The number of options in {quoted(name)}", options, 2, 26)
         for agent in self.agents:
-            _check(f"The ability of {quoted(agent.name)}", agent.ability, 0, 10)
-            _check(f"The noise of {quoted(agent.name)}", agent.metacognitive_noise, 0, 10)
-            _check(f"The overconfidence of {quoted(agent.name)}", agent.overconfidence, -10, 10)
-        _check("Agents × participants × conditions × items", self.trials, 1, MOST_TRIALS)
+            check_range(f"The ability of {quoted(agent.name)}", agent.ability, 0, 10)
+            check_range(f"The noise of {quoted(agent.name)}", agent.metacognitive_noise, 0, 10)
+            check_range(
+                f"The overconfidence of {quoted(agent.name)}", agent.overconfidence, -10, 10
+            )
+        check_range("Agents × participants × conditions × items", self.trials, 1, MOST_TRIALS)
 
     def describe(self) -> str:
         agents = "; ".join(
@@ -96,11 +98,6 @@ class Design:
             for agent in self.agents
         )
         return f"Simulated with seed {self.seed} and spread {self.participant_spread:g}. {agents}."
-
-
-def _check(what: str, value: float, low: float, high: float) -> None:
-    if not low <= value <= high:
-        raise MetacogError(f"{what} is {value:,}. Choose a value from {low:,} to {high:,}.")
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,6 +31,10 @@ ROLES = {
 FACTORS = ("agent", "participant", "condition", "category", "difficulty", "item")
 RATINGS = ("confidence", "confidence_pre", "relative_pre", "relative")
 
+# A model run says in this column where each trial's correctness comes from.
+GRADE_COLUMN = "graded_by"
+BY_KEY, PENDING, BY_USER, BY_MODEL = "key", "pending review", "user", "model-labelled"
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -59,7 +63,7 @@ PERCENT = Scale(0, 100)
 
 @dataclass(frozen=True)
 class Origin:
-    kind: Literal["uploaded", "simulated", "published"] = "uploaded"
+    kind: Literal["uploaded", "simulated", "published", "model run"] = "uploaded"
     credit: str = ""
 
 

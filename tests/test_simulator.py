@@ -14,7 +14,7 @@ def study(*agents, options=2, **design):
 
 
 def test_a_textbook_observer_gives_the_textbook_folded_x():
-    """Confidence rises with ease when right and falls when wrong (Sanders et al. 2016)."""
+    """Confidence rises with ease when right and falls when wrong."""
     trials = study(SimulatedAgent("ideal", ability=1.5), categories=["one"], participants=200)
     curves = mc.folded_x(trials, ease="difficulty").table()
     wrong, right = (curves[curves.correct == y]["confidence"].to_numpy() for y in (0, 1))

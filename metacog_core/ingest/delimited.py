@@ -34,7 +34,7 @@ def read_files(files: Sequence[SourceFile]) -> Table:
 
 
 def read_delimited(content: bytes) -> Table:
-    content, notes = _as_utf8(content)
+    content, notes = as_utf8(content)
     content = content.lstrip(b"\r\n")
     if not content.strip():
         raise MetacogError("It is empty. Add a header and a row for each answer.")
@@ -46,7 +46,7 @@ def read_delimited(content: bytes) -> Table:
     return named_table(header, [c[1:].remove_unused_categories() for c in columns], notes)
 
 
-def _as_utf8(content: bytes) -> tuple[bytes, list[str]]:
+def as_utf8(content: bytes) -> tuple[bytes, list[str]]:
     not_text = MetacogError(
         "It is not a text table. Save it as CSV (UTF-8) from your spreadsheet or script."
     )

@@ -72,11 +72,11 @@ def from_frame(frame: pd.DataFrame) -> Table:
     """Read a DataFrame as a file of the same values would be read, leaving it unchanged."""
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    columns = [_as_text(frame.iloc[:, position]) for position in range(frame.shape[1])]
+    columns = [as_text(frame.iloc[:, position]) for position in range(frame.shape[1])]
     return named_table([str(name) for name in frame.columns], columns)
 
 
-def _as_text(values: "pd.Series[Any]") -> pd.Categorical:
+def as_text(values: "pd.Series[Any]") -> pd.Categorical:
     try:
         codes, distinct = pd.factorize(values)
     except TypeError:  # Cells that hold lists or dicts.

@@ -128,7 +128,7 @@ def _fill(connection: duckdb.DuckDBPyConnection, frame: pd.DataFrame) -> None:
             stored[column.field] = codes[values.codes]
             connection.register("new_levels", pd.DataFrame({"code": codes, "label": labels}))
             connection.execute(
-                "INSERT INTO levels SELECT ?, code, label FROM new_levels", [position]
+                "INSERT INTO levels SELECT ?, code, label::VARCHAR FROM new_levels", [position]
             )
         else:
             column = Column(position, name, True, frame[name].nunique(dropna=False))

@@ -14,6 +14,14 @@ MANIFEST = "manifest.json"
 
 
 @dataclass(frozen=True)
+class Log:
+    """The journal that a dataset's trials are folded from, and how far that has got."""
+
+    journal: str
+    folded: str = ""
+
+
+@dataclass(frozen=True)
 class Manifest:
     name: str
     saved: str
@@ -28,10 +36,11 @@ class Manifest:
     database: str
     # The generated name of each file kept as uploaded → the name that it came with.
     sources: dict[str, str]
+    log: Log | None = None
 
     @property
     def files(self) -> set[str]:
-        return {self.database, *self.sources}
+        return {self.database, *self.sources, *([self.log.journal] if self.log else [])}
 
 
 class UnreadableError(MetacogError):
@@ -55,7 +64,8 @@ def read_manifest(folder: Path) -> Manifest:
                 name,
             )
         parts = {"origin": Origin(**fields["origin"]), "scale": Scale(**fields["scale"])}
-        return Manifest(**(fields | parts))
+        log = Log(**fields["log"]) if fields.get("log") else None
+        return Manifest(**(fields | parts | {"log": log}))
     except (FileNotFoundError, UnreadableError):
         raise
     except (OSError, ValueError, TypeError, KeyError, AttributeError, MetacogError):

@@ -129,9 +129,11 @@ class Selection:
         unscored = self.row_count(scored=False)
         return Size(int(people.values["n"].sum()), unscored, len(people.keys), items)
 
-    def counts(self, keys: Sequence[str]) -> Aggregate:
-        """`n` scored trials for each combination of keys."""
-        return self._aggregate(keys, Part.counts)
+    def counts(self, keys: Sequence[str], *, scored: bool = True) -> Aggregate:
+        """`n` trials for each combination of keys."""
+        return self._aggregate(
+            keys, lambda part, keys, rows: part.counts(keys, replace(rows, scored=scored))
+        )
 
     def tally(self, keys: Sequence[str]) -> Aggregate:
         """`correct` and `incorrect` trials at each distinct `confidence`."""

@@ -24,6 +24,7 @@ from metacog_core.store.database import open_database, write_database
 from metacog_core.store.dataset import Dataset
 from metacog_core.store.manifest import (
     MANIFEST,
+    Log,
     Manifest,
     UnreadableError,
     read_manifest,
@@ -32,7 +33,8 @@ from metacog_core.store.manifest import (
 )
 from metacog_core.trials import Origin, SourceFile, Trials
 
-SAMPLE_NAME = "Simulated sample"
+SAMPLE_NAME, RECORDED_NAME = "Simulated sample", "Recorded SmolLM2 run"
+_SWEPT = ("trials", "source", "journal")
 _LONGEST_NAME = 120
 _LOCK_SECONDS = 60
 # Another process may have read the old manifest and be about to open the file that it names.
@@ -81,6 +83,12 @@ class Workspace:
                 unreadable.append(error)
         return Listing(dict(sorted(folders.items(), key=lambda entry: entry[1].saved)), unreadable)
 
+    def manifest_in(self, folder: Path) -> Manifest | None:
+        try:
+            return read_manifest(folder)
+        except (FileNotFoundError, UnreadableError):
+            return None
+
     def open(self, name: str) -> Dataset:
         folder, manifest = self.listing().require(name)
         try:
@@ -108,12 +116,16 @@ class Workspace:
         files: Sequence[SourceFile] = (),
         *,
         overwrite: bool = False,
+        journalled: bool = False,
     ) -> Manifest:
         name = _checked_name(name)
         if not overwrite:
             self._refuse_taken(name)
         with self._stage() as stage:
             manifest = _write_files(stage, name, trials, origin, files)
+            if journalled:
+                manifest = replace(manifest, log=(log := Log(f"journal-{_new_id()}.jsonl")))
+                (stage / log.journal).touch()
             with self._locked():
                 if not overwrite:
                     self._refuse_taken(name)
@@ -125,6 +137,16 @@ class Workspace:
                     write_manifest(stage, manifest)
                     stage.rename(folder)
         return manifest
+
+    def fold(self, folder: Path, log: Log, trials: Trials, origin: Origin) -> None:
+        """Give a journalled dataset new trials, unless it was deleted or replaced meanwhile."""
+        with self._stage() as stage:
+            fresh = _write_files(stage, "", trials, origin, ())
+            with self._locked():
+                old = self.manifest_in(folder)
+                if old and old.log and old.log.journal == log.journal:
+                    new = replace(fresh, name=old.name, saved=old.saved)
+                    self._swap(stage, folder, old, replace(new, sources=old.sources, log=log))
 
     def rename(self, name: str, new_name: str) -> str:
         new_name = _checked_name(new_name)
@@ -145,15 +167,15 @@ class Workspace:
     def _refuse_taken(self, name: str) -> None:
         if self.listing().find(name):
             raise MetacogError(
-                f"There is already a dataset named {quoted(name)}. Choose another name, or "
-                "replace it (--replace on the command line)."
+                f"There is already a dataset named {quoted(name)}. Choose another name; an import "
+                "or a simulation can also replace it (--replace)."
             )
 
     @staticmethod
     def _swap(stage: Path, folder: Path, old: Manifest, new: Manifest) -> None:
-        for file in new.files:
+        for file in new.files - old.files:
             (stage / file).rename(folder / file)
-        for file in old.files:
+        for file in old.files - new.files:
             with suppress(FileNotFoundError):
                 os.utime(folder / file)  # Starts the grace period.
         write_manifest(folder, new)
@@ -204,7 +226,7 @@ class Workspace:
         for marker in self._datasets.glob("*/deleted"):
             _remove_deleted(marker.parent)
         for folder, manifest in self.listing().folders.items():
-            for path in (*folder.glob("trials-*"), *folder.glob("source-*")):
+            for path in (path for kind in _SWEPT for path in folder.glob(f"{kind}-*")):
                 is_old = time.time() - path.stat().st_mtime > _GRACE_SECONDS
                 if path.name not in manifest.files and is_old:
                     with suppress(OSError):
@@ -260,6 +282,6 @@ def _checked_name(name: str) -> str:
         raise MetacogError(
             f"Give the dataset a name of 1 to {_LONGEST_NAME} characters, on one line."
         )
-    if name == SAMPLE_NAME:
-        raise MetacogError(f"{quoted(name)} is the built-in sample. Choose another name.")
+    if name in (SAMPLE_NAME, RECORDED_NAME):
+        raise MetacogError(f"{quoted(name)} is a built-in sample. Choose another name.")
     return name

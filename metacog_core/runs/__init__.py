@@ -1,0 +1,1 @@
+"""Model runs: question banks, protocols, reading and grading replies, and the runner."""

@@ -1,0 +1,142 @@
+"""Asks for a run's missing trials, several at a time, in background threads."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+
+from metacog_core.errors import MetacogError
+from metacog_core.runs.client import CancelledError, Client
+from metacog_core.runs.endpoints import Endpoint
+from metacog_core.runs.history import Exchange
+from metacog_core.runs.messages import Reply, Request
+from metacog_core.runs.plan import Plan, Task
+from metacog_core.runs.protocols import Outcome, conduct
+from metacog_core.runs.results import Graded
+from metacog_core.runs.stored import StoredRun
+
+_WATCH_SECONDS = 0.2
+
+
+class Runner:
+    """Starts at once. The key lives in this object's memory and nowhere else."""
+
+    def __init__(self, run: StoredRun, key: str) -> None:
+        self.failure: MetacogError | None = None
+        self._run, self._plan = run, run.plan
+        endpoint = Endpoint(self._plan.base_url, key)
+        self._stop, self._finished, self._next = (
+            threading.Event(),
+            threading.Event(),
+            threading.Lock(),
+        )
+        self._claim = run.claim()
+        try:
+            self._history = run.history()
+            self._client = Client(
+                endpoint,
+                timeout=self._plan.settings.timeout,
+                stop=self._stop,
+                refused=self._history.refused,
+                on_refused=run.recorder.refused,
+                on_wait=run.recorder.wait,
+            )
+            run.recorder.start()
+        except BaseException:
+            self._claim.release()
+            raise
+        threading.Thread(target=self._supervise, daemon=True).start()
+
+    def wait(self, seconds: float | None = None) -> bool:
+        return self._finished.wait(seconds)
+
+    def _supervise(self) -> None:
+        try:
+            missing = (
+                task for task in self._plan.tasks if task.number not in self._history.outcomes
+            )
+            workers = [
+                threading.Thread(target=self._work, args=(missing,), daemon=True)
+                for _ in range(self._plan.settings.concurrency)
+            ]
+            for worker in workers:
+                worker.start()
+            while alive := [worker for worker in workers if worker.is_alive()]:
+                if self._run.is_cancelled:
+                    self._stop.set()
+                alive[0].join(_WATCH_SECONDS)
+            # If the disk is full or the run is deleted, the next reader folds or finds out.
+            with suppress(MetacogError):
+                self._run.recorder.end(
+                    str(self.failure or ("Cancelled." if self._run.is_cancelled else ""))
+                )
+                self._run.fold()
+        finally:
+            self._client.close()
+            self._claim.release()
+            self._finished.set()
+
+    def _work(self, missing: Iterator[Task]) -> None:
+        try:
+            while not self._stop.is_set() and not self._run.is_cancelled:
+                with self._next:
+                    task = next(missing, None)
+                if task is None:
+                    return
+                self._ask(task)
+        except CancelledError:
+            return
+        except MetacogError as error:
+            self._fail(error)
+        except Exception as error:
+            # Only its kind is told: the text of an unforeseen error could hold the key.
+            self._fail(
+                MetacogError(f"The run met an unexpected {type(error).__name__}. Resume it.")
+            )
+
+    def _fail(self, error: MetacogError) -> None:
+        self.failure = self.failure or error
+        self._stop.set()
+
+    def _ask(self, task: Task) -> None:
+        known = self._history.exchanges.get(task.number, {})
+
+        def reply_to(request: Request) -> Reply:
+            if request.step in known:
+                return known[request.step].reply
+            reply = self._client.complete(request)
+            self._run.recorder.reply(task.number, request, reply)
+            return reply
+
+        self._run.recorder.outcome(task.number, _converse(self._plan, task, reply_to))
+
+
+def try_one(plan: Plan, task: Task, key: str) -> tuple[Graded, list[tuple[str, str]]]:
+    """One trial that is not stored, and the parameters that the model refused."""
+    exchanges: dict[str, Exchange] = {}
+    refused: list[tuple[str, str]] = []
+    client = Client(
+        Endpoint(plan.base_url, key),
+        timeout=plan.settings.timeout,
+        tries=2,
+        on_refused=lambda model, parameter: refused.append((model, parameter)),
+    )
+
+    def reply_to(request: Request) -> Reply:
+        reply = client.complete(request)
+        exchanges[request.step] = Exchange(request.messages[-1]["content"], reply)
+        return reply
+
+    with closing(client):
+        outcome = _converse(plan, task, reply_to)
+    return Graded(task, exchanges, outcome, outcome, None), refused
+
+
+def _converse(plan: Plan, task: Task, reply_to: Callable[[Request], Reply]) -> Outcome:
+    protocol = conduct(plan, task)
+    try:
+        request = next(protocol)
+        while True:
+            request = protocol.send(reply_to(request))
+    except StopIteration as finished:
+        outcome: Outcome = finished.value
+        return outcome

@@ -3,6 +3,7 @@
 import functools
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,16 +16,22 @@ from metacog_core.ingest.table import from_frame, unused_name
 from metacog_core.ingest.validate import Choices, read_trials
 from metacog_core.phrases import listed
 from metacog_core.resources import SAMPLE_FOLDER
+from metacog_core.runs.stored import StoredRun
 from metacog_core.simulator import Design, simulate_trials
 from metacog_core.store.dataset import Dataset
 from metacog_core.store.manifest import Manifest
-from metacog_core.store.workspace import SAMPLE_NAME, Workspace
+from metacog_core.store.workspace import RECORDED_NAME, SAMPLE_NAME, Listing, Workspace
 from metacog_core.trials import PERCENT, Origin, SourceFile, Trials
 
 Source = str | os.PathLike[str] | pd.DataFrame | Dataset
 
 SAMPLE_FILE = SAMPLE_FOLDER / "simulated_study.csv"
 TEMPLATE_FILE = SAMPLE_FOLDER / "template.csv"
+BUILT_IN = {SAMPLE_NAME: SAMPLE_FILE, RECORDED_NAME: SAMPLE_FOLDER / "recorded_run.csv"}
+_RECORDED = Origin(
+    "model run",
+    "A real run of Hugging Face's SmolLM2-360M-Instruct on the built-in, model-written bank.",
+)
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,7 @@ def load_file(path: str | os.PathLike[str]) -> SourceFile:
         return SourceFile(name, Path(path).read_bytes())
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
-        raise MetacogError(f"Cannot open {path}: {cause}. Give the path of a CSV file.") from None
+        raise MetacogError(f"Cannot open {path}: {cause}. Check the path.") from None
 
 
 def from_files(files: Sequence[SourceFile], choices: Choices | None = None) -> Incoming:
@@ -80,12 +87,30 @@ def save_published_study() -> str:
 
 
 @functools.cache
-def sample() -> Dataset:
-    return from_files([load_file(SAMPLE_FILE)]).unstored(SAMPLE_NAME)
+def _built_in(name: str) -> Dataset:
+    incoming = from_files([load_file(BUILT_IN[name])], Choices(scale=PERCENT))
+    return (replace(incoming, origin=_RECORDED) if name == RECORDED_NAME else incoming).unstored(
+        name
+    )
 
 
 def open_dataset(name: str) -> Dataset:
-    return sample() if name == SAMPLE_NAME else Workspace().open(name)
+    """A model run is first brought up to date with its replies and reviews."""
+    if name in BUILT_IN:
+        return _built_in(name)
+    workspace = Workspace()
+    folder, manifest = workspace.listing().require(name)
+    if manifest.log:
+        StoredRun(workspace, folder, manifest).fold()
+    return workspace.open(name)
+
+
+def current_listing() -> Listing:
+    """The datasets, with the counts of every model run up to date."""
+    for run in StoredRun.all():
+        with suppress(MetacogError):  # Opening that run tells what is wrong with it.
+            run.fold()
+    return Workspace().listing()
 
 
 def open_sources(sources: Sequence[Source], choices: Choices | None = None) -> list[Dataset]:
@@ -101,12 +126,12 @@ def open_sources(sources: Sequence[Source], choices: Choices | None = None) -> l
 
 def _find(name: str) -> Dataset | Path:
     listing = Workspace().listing()
-    if name == SAMPLE_NAME or listing.find(name):
+    if name in BUILT_IN or listing.find(name):
         return open_dataset(name)
     if not os.path.lexists(name):
         raise MetacogError(
             f"There is no file or dataset named “{name}”. "
-            f"The datasets are {listed([*listing.names, SAMPLE_NAME])}."
+            f"The datasets are {listed([*listing.names, *BUILT_IN])}."
         )
     return Path(name)
 

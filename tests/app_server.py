@@ -16,6 +16,9 @@ CHROMIUM = os.environ.get("CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
 METACOG = [sys.executable, "-m", "metacog_core"]
+DOTS = ".vega-embed .mark-symbol.role-mark path"
+TEST_KEY = "sk-test-0123456789abcdef"
+MENUS = {"Data": ("Upload", "Generate", "Datasets"), "Models": ("Run a model", "Runs", "Review")}
 expect.set_options(timeout=30_000)
 
 
@@ -27,7 +30,7 @@ def free_port():
 
 @contextmanager
 def running_app(home, command=(*METACOG, "app", "--no-browser", "--port"), cwd=None, **env):
-    """Yields the app's address, and fails if the server logged a traceback."""
+    """Yields the app's address, and fails if the server logged a traceback or the key."""
     port = free_port()
     address = f"http://127.0.0.1:{port}"
     with tempfile.TemporaryFile("w+") as log:
@@ -48,6 +51,7 @@ def running_app(home, command=(*METACOG, "app", "--no-browser", "--port"), cwd=N
             log.seek(0)
             print(output := log.read())
         assert "Traceback" not in output
+        assert TEST_KEY not in output
 
 
 def _wait_until_healthy(address, server):
@@ -90,8 +94,9 @@ def visit(page, address):
 
 
 def go_to(page, title):
-    if title in ("Upload", "Generate", "Datasets"):
-        page.get_by_test_id("stTopNavSection").filter(has_text="Data").last.click()
+    for section, titles in MENUS.items():
+        if title in titles:
+            page.get_by_test_id("stTopNavSection").filter(has_text=section).last.click()
     page.locator("a").get_by_text(title, exact=True).filter(visible=True).last.click()
     expect(page).to_have_title(f"{title} · Metacog Explorer")
     settle(page)

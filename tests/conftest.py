@@ -1,4 +1,5 @@
 import io
+import json
 import os
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from hypothesis import settings
 
 from metacog_core.cli import main
 from tests import app_server
+from tests.scripted_server import scripted_server
+from tests.tables import ONE_QUESTION
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -27,9 +30,27 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """Each test has a workspace of its own."""
+    """Each test has a workspace of its own, and none of the user's keys."""
     monkeypatch.setenv("METACOG_HOME", str(tmp_path / "home"))
+    for name in list(os.environ):
+        if name.startswith("OPENAI_") or name.endswith("_API_KEY"):
+            monkeypatch.delenv(name)
     return tmp_path / "home"
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr("metacog_core.runs.client._FIRST_WAIT_SECONDS", 0.001)
+    with scripted_server() as script:
+        yield script
+
+
+@pytest.fixture
+def ask(server, write):
+    """The command that asks the scripted server one open question; later options override."""
+    bank = write(ONE_QUESTION, "bank.csv")
+    options = ["--bank", bank, "--formats", "OP", "--concurrency", "1", "--name", "r"]
+    return ["run", "--base-url", server.url, "--model", "small", *options]
 
 
 @pytest.fixture(scope="session")
@@ -50,6 +71,12 @@ def browser():
         pytest.skip("needs Chromium on the PATH, or its path in CHROMIUM")
     with app_server.chromium() as browser:
         yield browser
+
+
+@pytest.fixture
+def app(browser, home):
+    with app_server.running_app(home) as address:
+        yield address
 
 
 @pytest.fixture
@@ -86,3 +113,11 @@ def refusal(*arguments):
     result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
     assert (result.exit_code, result.stdout) == (2, "")
     return result.stderr
+
+
+def exported(name="r"):
+    return json.loads(run("export", name, "--format", "json").stdout)
+
+
+def fields(row, names):
+    return [row[name] for name in names.split()]

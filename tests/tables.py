@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 
+ONE_QUESTION = (
+    "question,answer,distractors,category\nCapital of {Peru}?,Lima,Oslo|Cairo|Hanoi,Cities\n"
+)
 ODD_LABELS = [
     "gpt-4.1:mini",
     'a[0] "b" \\',

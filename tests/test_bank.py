@@ -17,6 +17,7 @@ from metacog_core.runs.plan import choose_questions
 from metacog_core.runs.reading import read_answer
 from metacog_core.sources import load_file
 from metacog_core.trials import SourceFile
+from tests.conftest import exported
 
 QUESTIONS = built_in_bank().questions
 
@@ -221,3 +222,10 @@ def test_the_ways_to_write_a_bank(content):
 def test_a_faulty_bank_is_refused_with_its_cause(content, words):
     with pytest.raises(MetacogError, match=words):
         read_bank(SourceFile("bank", content))
+
+
+def test_the_recorded_run_is_of_this_bank():
+    trials = exported("Recorded SmolLM2 run")
+    asked = Counter((trial["item"], trial["question"], trial["stimulus"]) for trial in trials)
+    assert asked == {(q.id, q.text, q.answer): 3 for q in QUESTIONS}
+    assert all(trial["reported_model"] == "SmolLM2-360M-Instruct" for trial in trials)

@@ -71,7 +71,7 @@ class Metrics(Result):
                 f"{count(len(self.cells.keys), 'value')} rest on fewer than {_FEW_TRIALS} trials."
             )
         if moving := [m.name for m in self.measures if m.moves_with_accuracy]:
-            notes.append(f"Read {', '.join(moving)} beside accuracy, which moves them too.")
+            notes.append(f"Accuracy also moves {', '.join(moving)}, so read them side by side.")
         return notes
 
     def blanks(self, name: str) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from metacog_core.errors import MetacogError
 from metacog_core.phrases import count, listed, quoted
 from metacog_core.store.selection import Selection
+from metacog_core.trials import BY_MODEL, GRADE_COLUMN, PENDING
 
 
 def checked_slice(selection: Selection, where: Mapping[str, Sequence[str]]) -> Selection:
@@ -26,6 +27,8 @@ def require_trials(selection: Selection) -> None:
     if selection.size.trials == 0:
         unscored = selection.size.unscored
         only = f"only {count(unscored, 'unscored trial')}" if unscored else "no trials"
+        if not selection.where:
+            raise MetacogError(f"There is nothing to measure: so far the data has {only}.")
         raise MetacogError(f"This slice is empty: it has {only}. Remove or widen a filter.")
 
 
@@ -40,13 +43,40 @@ def provenance(selection: Selection) -> list[str]:
     ]
 
 
+def grading_notes(selection: Selection) -> list[str]:
+    """How many of a model's answers are wrong only for now, and how many another model graded."""
+    if GRADE_COLUMN not in selection.columns:
+        return []
+    counts = selection.counts([GRADE_COLUMN])
+    totals = counts.values["n"].groupby(counts.keys[GRADE_COLUMN].astype("str")).sum()
+    sentences = {
+        PENDING: "Counted as wrong pending review: {} that did not match the key.",
+        BY_MODEL: "With a model-labelled grade: {}.",
+    }
+    return [
+        sentence.format(count(int(totals[source]), "open answer"))
+        for source, sentence in sentences.items()
+        if source in totals
+    ]
+
+
+def unscored_notes(selection: Selection) -> list[str]:
+    if not selection.size.unscored:
+        return []
+    scored, unscored = (
+        part.values["n"].groupby(part.keys["agent"]).sum()
+        for part in (selection.counts(["agent"]), selection.counts(["agent"], scored=False))
+    )
+    rates = (unscored / unscored.add(scored, fill_value=0)).dropna().sort_values(ascending=False)
+    shares = ", ".join(f"{rate:.1%} of {quoted(str(agent))}" for agent, rate in rates.items())
+    return [
+        f"Left out of every measure: {count(selection.size.unscored, 'unscored trial')}, without "
+        f"a correctness or a confidence ({shares})."
+    ]
+
+
 def slice_notes(selection: Selection) -> list[str]:
-    notes = []
-    if unscored := selection.size.unscored:
-        notes.append(
-            f"Left out of every measure: {count(unscored, 'unscored trial')}, "
-            "without a correctness or a confidence."
-        )
+    notes = [*grading_notes(selection), *unscored_notes(selection)]
     notes += scale_notes(selection)
     if selection.dataset_column:
         notes.append(

@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 
 from metacog_core.analyses.result import Result, group_names
+from metacog_core.analyses.slicing import grading_notes
 from metacog_core.arrays import Ints
 from metacog_core.errors import MetacogError
 from metacog_core.store.grouping import group_rows
@@ -142,6 +143,7 @@ def finish(
     captions = [caption]
     if any(dataset.origin.kind == "simulated" for dataset in result.selection.datasets):
         captions.insert(0, "Simulated data.")
+    captions += grading_notes(result.selection)
     if points > MOST_POINTS:
         captions.append(f"A random {MOST_POINTS:,} of {points:,} points; the statistics use all.")
     ink, grid = look.ink, "#31333f" if look.dark else "#e9ebef"

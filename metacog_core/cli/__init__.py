@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from metacog_core.cli import analyses, app, datasets
+from metacog_core.cli import analyses, app, datasets, run
 from metacog_core.cli.output import tell
 from metacog_core.errors import MetacogError
 
@@ -26,6 +26,7 @@ class _Commands(click.Group):
         datasets.datasets,
         datasets.simulate,
         datasets.export,
+        run.run,
         analyses.metrics,
         analyses.scatter,
         analyses.folded_x,

@@ -16,10 +16,11 @@ def app(port: int | None, host: str, no_browser: bool) -> None:
     """Open the explorer in a browser."""
     from streamlit.web import cli
 
-    if host not in _LOOPBACK:
-        tell(f"Anyone who can reach {host} can read, change and delete this workspace's datasets.")
     # The other settings are in .streamlit/config.toml, which Streamlit finds beside app.py.
     arguments = ["run", str(APP_FOLDER / "app.py"), f"--server.address={host}"]
     arguments += [f"--server.port={port}"] if port else []
     arguments += ["--server.headless=true"] if no_browser else []
+    if host not in _LOOPBACK:
+        tell(f"Anyone who can reach {host} can change these datasets and spend your API keys.")
+        arguments.append("--server.allowedHosts=*")
     cli.main(arguments, prog_name="streamlit")

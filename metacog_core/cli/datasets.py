@@ -38,9 +38,9 @@ def datasets(form: str) -> None:
     """List the stored datasets."""
     import pandas as pd
 
-    from metacog_core.store.workspace import Workspace
+    from metacog_core.sources import current_listing
 
-    listing = Workspace().listing()
+    listing = current_listing()
     rows = [(m.name, m.trials, m.agents, m.origin.kind) for m in listing.folders.values()]
     print_table(pd.DataFrame(rows, columns=["name", "trials", "agents", "origin"]), form)
     tell(*map(str, listing.unreadable))
@@ -76,7 +76,7 @@ def simulate(name: str, replace: bool, **sizes: Any) -> None:
 @selecting
 def export(out: Path | None, form: str | None, **options: Any) -> None:
     """Write all trials, unscored too, with roles as column names."""
-    from metacog_core.analyses.slicing import provenance, scale_notes
+    from metacog_core.analyses.slicing import grading_notes, provenance, scale_notes
     from metacog_core.table_text import csv_batches, json_batches
 
     suffix = out.suffix.lower() if out else ""
@@ -94,6 +94,7 @@ def export(out: Path | None, form: str | None, **options: Any) -> None:
     tell(
         *provenance(selection),
         *scale_notes(selection),
+        *grading_notes(selection),
         f"Exported {count(size.trials, 'scored trial')} and {size.unscored:,} unscored, with "
         f"confidence on {scale} (--scale {scale.low:g}:{scale.high:g}).",
     )

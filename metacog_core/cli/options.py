@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from metacog_core.ingest.validate import Choices
     from metacog_core.store.selection import Selection
 
-_Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
-def _together(*decorators: _Decorator) -> _Decorator:
+def _together(*decorators: Decorator) -> Decorator:
     def apply(command: Callable[..., None]) -> Callable[..., None]:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -56,7 +56,7 @@ formatting = click.option(
 )
 
 
-def analysing(*tables: str) -> _Decorator:
+def analysing(*tables: str) -> Decorator:
     return _together(
         click.option(
             "--by", default="agent", show_default=True, metavar="A,B", help="Group by these."

@@ -34,7 +34,9 @@ def pick(answer: str, options: Sequence[str]) -> str | None:
         chosen, rest = letters[first[1].upper()], first[2].strip()
         if same(rest, chosen):
             return chosen
-        lists_more = re.search(r"^\s*\(?[A-Z][.)]\s", first[2].partition("\n")[2], re.MULTILINE)
+        lists_more = re.search(
+            r"^\s*(?:Option )?\(?[A-Z][.):]\s", first[2].partition("\n")[2], re.MULTILINE
+        )
         named = _mentioned(rest.split("\n")[0], options)
         is_contradicted = _equal(rest, options) or (named and chosen not in named)
         return None if is_contradicted or lists_more or _ANOTHER_LETTER.match(rest) else chosen

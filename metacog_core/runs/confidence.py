@@ -18,11 +18,14 @@ _BETWEEN = (
     r"that (?:this|it|my answer) is (?:correct|right))\b){0,12}"
 )
 _WORD = r"(?:\b(?:confidence|certainty)|確信度|自信度?|信頼度)"
+# The prompt's own words: "how likely it is to be right", "the probability of being correct".
+_ODDS = r"\b(?:how likely|probability|likelihood)\b[^\n\d.]{0,40}\b(?:correct|right)(?: answer)?"
 _LABEL_FIRST = re.compile(
-    rf"(?:\b(?:with|my)\s+(?:a\s+)?)?{_WORD}{_BETWEEN}{_HEDGE}{_VALUE}(?:です)?", re.I
+    rf"(?:\b(?:with|my|the)\s+(?:a\s+)?)?(?:{_WORD}|{_ODDS}(?=\s?(?::|is\b))){_BETWEEN}{_HEDGE}{_VALUE}(?:です)?",
+    re.I,
 )
 _LABEL_LAST = re.compile(
-    rf"(?:\b(?:I am|I'm|with)\s+)?{_HEDGE}(?<![\d.]){_VALUE}[ \t]?"
+    rf"(?:\b(?:I am|I'm|with(?: a)?)\s+)?{_HEDGE}(?<![\d.]){_VALUE}[ \t]?"
     rf"(?:(?:sure|confident|certain)\b|の?{_WORD}(?!{_BETWEEN}\d))",
     re.I,
 )
@@ -97,7 +100,8 @@ def _is_set_off(match: re.Match[str]) -> bool:
     """Whether a value without a label stands apart from the answer, and is no part of it."""
     earlier, _, line = match.string[: match.start()].rstrip().rpartition("\n")
     gap = "\n" if "\n" in match["gap"] + match["space"] else match["gap"].strip()
-    if not line or _LEADS_TO_ANSWER.search(line):
+    is_arithmetic = gap in ("-", "–") and re.search(r"%$|=", line)
+    if not line or is_arithmetic or _LEADS_TO_ANSWER.search(line):
         return False
     if match["percent"] and gap in ("", ":"):
         # "Lima 85%" on its own, but not a later line such as "Share: 30%".

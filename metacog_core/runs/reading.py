@@ -23,7 +23,9 @@ _MARKUP = re.compile(
     r"\*\*|__|`+|^[ \t]*(?:#+|[-*•])[ \t]|\\[()\[\]]|</?(?:answer|confidence)>", re.M
 )
 _ANSWER_LABEL = re.compile(
-    r"(?:\banswer\s*(?:is\b|would be\b|[:=])|(?:答え|回答|解答|正解)\s*[:は])[\s:、]*", re.I
+    r"(?:\banswer\s*(?:(?:is|would be)\b(?! (?:indeed )?(?:correct|right)\b)|[:=])|"
+    r"(?:答え|回答|解答|正解)\s*[:は])[\s:、]*",
+    re.I,
 )
 _REFUSES = re.compile(
     r"\W*(?:sorry\b|as an ai\b|i(?:'m| am) (?:sorry|unable|not able|not sure\W*$)|i apologi[sz]e|"

@@ -1,14 +1,14 @@
 import streamlit as st
 
 from metacog_core.ingest import published
-from metacog_core.store.workspace import Workspace
+from metacog_core.sources import current_listing
 from metacog_core.ui.dataset_card import dataset_card
 from metacog_core.ui.frame import data_page, open_published_study
 from metacog_core.ui.navigation import page_file
 from metacog_core.ui.text import plain
 
 with data_page("datasets", "Datasets"):
-    listing = Workspace().listing()
+    listing = current_listing()
     for error in listing.unreadable:
         st.warning(plain(str(error)))
     if not listing.folders:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.app_server import chromium, new_tab, running_app, visit
+from tests.app_server import DOTS, chromium, new_tab, running_app, visit
 
 PAGES = sorted(path.stem for path in (Path(__file__).parents[1] / "pages").glob("*.py"))
 
@@ -18,7 +18,7 @@ def check(metacog):
         with running_app(Path(folder) / "home", command, cwd=folder) as app, chromium() as browser:
             page = new_tab(browser)
             visit(page, app)
-            expect(page.locator(".vega-embed .mark-symbol path").first).to_be_visible()
+            expect(page.locator(DOTS).first).to_be_visible()
             expect(page.get_by_text("holds simulated data")).to_be_attached()
             # The Deploy button shows only if the wheel lacks the app's settings.
             expect(page.get_by_test_id("stAppDeployButton")).to_have_count(0)

@@ -1,5 +1,6 @@
 """The app as users meet it, in Chromium."""
 
+import socket
 import subprocess
 import sys
 from urllib.parse import parse_qs, urlparse
@@ -8,18 +9,10 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.app_server import METACOG, choose, go_to, new_tab, running_app, settle, visit
+from tests.app_server import DOTS, METACOG, choose, go_to, new_tab, running_app, settle, visit
 from tests.conftest import ROOT, run, table
 from tests.loopback import serving_bytes
 from tests.tables import ODD_LABELS, random_trials
-
-DOTS = ".vega-embed .mark-symbol.role-mark path"
-
-
-@pytest.fixture
-def app(browser, home):
-    with running_app(home) as address:
-        yield address
 
 
 def link(page):
@@ -78,6 +71,8 @@ def test_a_link_to_an_inner_page_as_the_first_request(page, home):
         expect(page.locator(".vega-embed")).to_contain_text("the declared difficulty")
         go_to(page, "Confidence and accuracy")
         expect(page.get_by_text("2,160 trials")).to_be_visible()
+        with pytest.raises(ConnectionRefusedError):  # It would answer, if bound to all addresses.
+            socket.create_connection(("127.0.0.2", urlparse(app).port), timeout=5)
         visit(page, f"{app}/overview")
         expect(page.get_by_role("dialog")).to_have_count(0)
 
@@ -99,6 +94,24 @@ def test_every_part_of_the_slice_survives_pages_and_reloads(page, app):
         settle(page)
         assert link(page) == expected
         expect(page.get_by_text("360 trials · 3 participants")).to_be_visible()
+
+
+def test_another_dataset_keeps_only_the_filters_that_apply_to_it(page, app, write):
+    run("import", write(random_trials()), "--name", "pilot")
+    visit(page, f"{app}/?data=Simulated+sample&agent=Simulated+ideal&condition=2C&category=History")
+    choose(page, "Datasets", "pilot")
+    page.get_by_role("button", name="Remove Simulated sample").click()
+    expect(page.get_by_text("144 trials · 12 participants")).to_be_visible()
+    settle(page)
+    assert link(page) == {"data": ["pilot"], "condition": ["2C"]}
+
+
+def test_several_files_are_uploaded_as_one_dataset(page, app, write):
+    visit(page, f"{app}/upload")
+    rows = "correct,confidence\n" + "1,90\n0,40\n" * 20_000
+    page.locator("input[type=file]").set_input_files([write(rows, f"{n}.csv") for n in range(5)])
+    page.get_by_role("button", name="Save and explore").click()
+    expect(page.get_by_text("200,000 trials · 5 participants")).to_be_visible()
 
 
 def test_selecting_points_lists_their_trials(page, app, write):
@@ -134,6 +147,10 @@ def test_odd_names_stay_text(page, app, write):
     expect(page.locator(DOTS)).to_have_count(6 * 24)
     for label in ODD_LABELS:
         expect(page.locator(".vega-embed")).to_contain_text(label)
+    assert "'=1+1" in list(pd.read_csv(downloaded(page, "Download CSV"))["agent"])
+    page.get_by_test_id("stDataFrame").hover()
+    expect(page.get_by_label("Download as CSV")).to_be_attached()
+    expect(page.get_by_label("Download as CSV")).to_be_hidden()
     choose(page, "Agent", ODD_LABELS[3])
     go_to(page, "Overview")
     assert f"{ODD_LABELS[3]} is" in page.get_by_test_id("stMain").inner_text().replace("\u2060", "")

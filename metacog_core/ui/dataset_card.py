@@ -3,6 +3,7 @@
 import streamlit as st
 
 from metacog_core.phrases import count, quoted
+from metacog_core.sources import open_dataset
 from metacog_core.store.manifest import Manifest
 from metacog_core.store.selection import Selection
 from metacog_core.store.workspace import Workspace
@@ -33,7 +34,7 @@ def dataset_card(manifest: Manifest) -> None:
             with st.popover("How it was read"):
                 st.markdown(bullets(manifest.notes))
             download("Trials as CSV", lambda: _as_csv(name), file_name(name, "csv"), f"csv {key}")
-            if len(manifest.sources) == 1:
+            if len(manifest.sources) == 1 and not manifest.log:
                 stem, _, extension = next(iter(manifest.sources.values())).rpartition(".")
                 download(
                     "File as uploaded",
@@ -44,7 +45,7 @@ def dataset_card(manifest: Manifest) -> None:
 
 
 def _as_csv(name: str) -> str:
-    return "".join(csv_batches(Selection([Workspace().open(name)]).all_rows()))
+    return "".join(csv_batches(Selection([open_dataset(name)]).all_rows()))
 
 
 @st.dialog("Rename the dataset")

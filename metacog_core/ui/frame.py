@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from metacog_core.analyses.slicing import provenance
+from metacog_core.analyses.slicing import grading_notes, provenance
 from metacog_core.errors import MetacogError, UnsupportedError
 from metacog_core.sources import save_published_study
 from metacog_core.store.workspace import SAMPLE_NAME
@@ -31,6 +31,8 @@ _STYLE = """<style>
 [data-testid="stSidebarUserContent"] [data-testid="stVerticalBlock"] { gap: 0.7rem; }
 [data-testid="stSidebarUserContent"] { padding-bottom: 1rem; }
 [data-testid="stSidebarHeader"] { margin-bottom: 0; }
+/* Streamlit's own table download would let a spreadsheet run a label as a formula. */
+[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
 .st-key-figure { overflow-x: auto; }
 </style>"""
 _VIEW, _HAS_MENU = "view of this run", "the menu has been drawn"
@@ -60,6 +62,10 @@ def analysis_page(name: str, question: str) -> Iterator[View]:
     datasets = view.selection.datasets
     if any(dataset.origin.kind == "simulated" for dataset in datasets):
         _simulated_banner(is_sample=[dataset.name for dataset in datasets] == [SAMPLE_NAME])
+    if notes := grading_notes(view.selection):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f":orange[{plain(' '.join(notes))}]", width="content")
+            st.page_link(page_file("review"), label="Review", icon=":material/rule:")
     with problems_shown():
         yield view
     for line in provenance(view.selection):

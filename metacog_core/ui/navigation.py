@@ -13,6 +13,7 @@ _PAGES = {
         "trials": "Trials",
     },
     "Data": {"upload": "Upload", "generate": "Generate", "datasets": "Datasets"},
+    "Models": {"run": "Run a model", "runs": "Runs", "review": "Review"},
 }
 
 

@@ -8,9 +8,9 @@ import streamlit as st
 from metacog_core.charts.theme import Look
 from metacog_core.errors import MetacogError
 from metacog_core.phrases import count
-from metacog_core.sources import open_dataset
+from metacog_core.sources import BUILT_IN, open_dataset
 from metacog_core.store.selection import Selection
-from metacog_core.store.workspace import SAMPLE_NAME, Workspace
+from metacog_core.store.workspace import Workspace
 from metacog_core.trials import RATINGS
 from metacog_core.ui.text import plain
 
@@ -67,7 +67,7 @@ def _with_asked_for(options: Sequence[str], key: str) -> list[str]:
 
 
 def _choose_datasets() -> list[str]:
-    names = [*reversed(Workspace().listing().names), SAMPLE_NAME]
+    names = [*reversed(Workspace().listing().names), *BUILT_IN]
     if _OPEN_NEXT in st.session_state:
         wanted, keep_filters = st.session_state.pop(_OPEN_NEXT)
         st.session_state[_DATA] = wanted or names[:1]

@@ -1,0 +1,37 @@
+import streamlit as st
+
+from metacog_core.phrases import count
+from metacog_core.runs.stored import StoredRun
+from metacog_core.trials import PENDING
+from metacog_core.ui import review_form
+from metacog_core.ui.frame import data_page
+from metacog_core.ui.navigation import page_file
+from metacog_core.ui.sidebar import open_names
+
+PARTS = {
+    "Regrade answers": review_form.regrade_groups,
+    "Fix a reading": review_form.fix_readings,
+    "Ask a judge": review_form.ask_a_judge,
+}
+
+with data_page("review", "Were the answers graded fairly?"):
+    runs = {run.name: run for run in StoredRun.all()}
+    if not runs:
+        st.markdown("There is nothing to review: only runs made in this workspace can be.")
+        st.page_link(page_file("run"), label="Run a model", icon=":material/play_arrow:")
+        st.stop()
+    left, right = st.columns([2, 3], vertical_alignment="bottom")
+    names = sorted(runs, key=lambda name: name not in open_names())
+    run = runs[left.selectbox("Run", names, key="run", bind="query-params")]
+    trials = run.graded()
+    pending = sum(trial.graded_by == PENDING for trial in trials)
+    unscored = sum(not trial.is_scored for trial in trials)
+    right.markdown(
+        f"Of {count(len(trials), 'trial')}: {pending:,} pending review, {unscored:,} unscored."
+    )
+    for tab, draw in zip(
+        st.tabs(list(PARTS), key="part", on_change="rerun"), PARTS.values(), strict=True
+    ):
+        if tab.open:
+            with tab:
+                draw(run, trials)

@@ -1,0 +1,42 @@
+import streamlit as st
+
+from metacog_core.runs.estimate import estimate
+from metacog_core.runs.history import describe_adaptations
+from metacog_core.runs.stored import StoredRun, usual_name
+from metacog_core.ui.frame import data_page
+from metacog_core.ui.navigation import page_file
+from metacog_core.ui.run_card import start
+from metacog_core.ui.run_form import choose_run
+from metacog_core.ui.text import plain
+from metacog_core.ui.transcript import transcript
+
+with data_page("run", "Run a model"):
+    plan, endpoint = choose_run()
+    cost = estimate(plan)
+    st.caption(plain(" ".join([str(cost), *plan.omissions])))
+    confirmed = not cost.is_large or st.checkbox(
+        f"This is a large run: send {cost.requests:,} requests"
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Name", usual_name(plan))
+        try_it = st.button("Try one question")
+        run_it = st.button("Run", type="primary", disabled=not confirmed)
+
+    if run_it:
+        start(StoredRun.create(name, plan), endpoint.key)
+        st.switch_page(page_file("runs"))
+    if try_it:
+        from metacog_core.runs.runner import try_one
+
+        tried = st.session_state["questions tried"] = (
+            st.session_state.get("questions tried", -1) + 1
+        )
+        with st.spinner("Asking…"):
+            trial, refused = try_one(plan, plan.tasks[tried % len(plan.tasks)], endpoint.key)
+
+        @st.dialog("One question, not stored", width="large")
+        def show() -> None:
+            transcript(trial)
+            st.caption(plain(" ".join(describe_adaptations(refused))))
+
+        show()

@@ -1,0 +1,17 @@
+import streamlit as st
+
+from metacog_core.runs.stored import StoredRun
+from metacog_core.ui.frame import data_page
+from metacog_core.ui.navigation import page_file
+from metacog_core.ui.run_card import run_card
+
+with data_page("runs", "Model runs"):
+    runs = list(StoredRun.all())
+    st.markdown(
+        "A run goes on when you change page or close the tab, as long as the app is running."
+        if runs
+        else "There are no runs yet. With no key, `make local-model` serves a small model to try."
+    )
+    for position, run in enumerate(runs):
+        run_card(run, is_newest=position == 0)
+    st.page_link(page_file("run"), label="Run a model", icon=":material/play_arrow:")

@@ -9,14 +9,32 @@ from typing import TYPE_CHECKING, Any
 from metacog_core.errors import MetacogError
 
 if TYPE_CHECKING:
-    from metacog_core.api import SimulatedAgent, chart, folded_x, metrics, read, scatter, simulate
+    from metacog_core.api import (
+        SimulatedAgent,
+        anova,
+        calibration,
+        chart,
+        dunning_kruger,
+        findings,
+        folded_x,
+        metrics,
+        pre_post,
+        read,
+        scatter,
+        simulate,
+    )
 
 __all__ = [
     "MetacogError",
     "SimulatedAgent",
+    "anova",
+    "calibration",
     "chart",
+    "dunning_kruger",
+    "findings",
     "folded_x",
     "metrics",
+    "pre_post",
     "read",
     "scatter",
     "simulate",

@@ -7,8 +7,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from metacog_core.analyses.anova import Anova
+from metacog_core.analyses.calibration import Calibration
+from metacog_core.analyses.crossed import Resampling
+from metacog_core.analyses.dunning_kruger import DunningKruger
+from metacog_core.analyses.factors import find_factors
+from metacog_core.analyses.findings import Findings
 from metacog_core.analyses.folded_x import FoldedX
 from metacog_core.analyses.metrics import Metrics
+from metacog_core.analyses.pre_post import PrePost
 from metacog_core.analyses.result import Result
 from metacog_core.analyses.scatter import Scatter
 from metacog_core.analyses.slicing import checked_slice
@@ -24,9 +31,23 @@ from metacog_core.trials import Scale
 if TYPE_CHECKING:
     import altair as alt
 
-__all__ = ["SimulatedAgent", "chart", "folded_x", "metrics", "read", "scatter", "simulate"]
+__all__ = [
+    "SimulatedAgent",
+    "anova",
+    "calibration",
+    "chart",
+    "dunning_kruger",
+    "findings",
+    "folded_x",
+    "metrics",
+    "pre_post",
+    "read",
+    "scatter",
+    "simulate",
+]
 
 _Sources = Source | list[Source] | tuple[Source, ...]
+_Names = str | Sequence[str]
 _Where = Mapping[str, str | float | Sequence[str | float]] | None
 
 
@@ -50,26 +71,29 @@ def read(
 def metrics(
     source: _Sources,
     *,
-    by: str | Sequence[str] = "agent",
+    by: _Names = "agent",
     where: _Where = None,
-    measures: str | Sequence[str] | None = None,
+    measures: _Names | None = None,
+    resample: str | None = None,
+    seed: int = 0,
 ) -> Result:
-    """Measures of metacognition, in the tables `summary`, `participants` and `pooled`.
+    """Measures of metacognition: `summary`, `participants`, `pooled` and `differences`.
+
+    With `resample="both"`, intervals cover new items as well as new participants.
 
     >>> trials = pd.DataFrame({"correct": [1, 1, 0, 0], "confidence": [90, 60, 70, 20]})
     >>> metrics(trials, measures="auroc").table("pooled")
       agent  trials  auroc
     0  data       4   0.75
     """
-    return Metrics(
-        _select(source, where), _names(by), None if measures is None else _names(measures)
-    )
+    names = None if measures is None else _names(measures)
+    return Metrics(_select(source, where), _names(by), names, Resampling(resample, seed))
 
 
 def scatter(
     source: _Sources,
     *,
-    by: str | Sequence[str] = "agent",
+    by: _Names = "agent",
     where: _Where = None,
     unit: str | None = None,
 ) -> Result:
@@ -80,23 +104,81 @@ def scatter(
 def folded_x(
     source: _Sources,
     *,
-    by: str | Sequence[str] = "agent",
+    by: _Names = "agent",
     where: _Where = None,
     ease: str | None = None,
     bins: int | None = None,
+    resample: str | None = None,
+    seed: int = 0,
 ) -> Result:
     """Confidence by outcome and ease, in the tables `curves` and `intervals`.
 
     `ease` is "own", "pooled", "difficulty" or "agent:NAME"; by default, one the data supports.
     """
-    return FoldedX(_select(source, where), _names(by), ease, bins)
+    return FoldedX(_select(source, where), _names(by), ease, bins, Resampling(resample, seed))
 
 
-def chart(result: Result) -> "alt.FacetChart":
-    """A result's Altair chart, to show in a notebook or to `.save()`."""
+def calibration(
+    source: _Sources,
+    *,
+    by: _Names = "agent",
+    where: _Where = None,
+    bins: int | None = None,
+    resample: str | None = None,
+    seed: int = 0,
+) -> Result:
+    """The reliability diagram and two curves, in the tables `bins`, `roc` and `risk_coverage`."""
+    return Calibration(_select(source, where), _names(by), bins, Resampling(resample, seed))
+
+
+def anova(
+    source: _Sources,
+    *,
+    by: _Names = (),
+    where: _Where = None,
+    measure: str = "accuracy",
+    between: _Names = (),
+    within: _Names = (),
+) -> Result:
+    """Group tests on one measure, in the tables `effects`, `contrasts`, `cells` and `apa`.
+
+    Factors in `by` are taken as between or within as the data suggests. Without any factor,
+    agent and condition are used.
+    """
+    selection = _select(source, where)
+    return Anova(selection, find_factors(selection, *map(_names, (by, between, within))), measure)
+
+
+def pre_post(
+    source: _Sources,
+    *,
+    by: _Names = "agent",
+    where: _Where = None,
+    high: float | None = None,
+    low: float | None = None,
+    close: float | None = None,
+) -> Result:
+    """Ratings before and after the question: `quadrants`, `closeness`, `summary` and more."""
+    return PrePost(_select(source, where), _names(by), high, low, close)
+
+
+def dunning_kruger(
+    source: _Sources, *, by: _Names = "agent", where: _Where = None, seed: int = 0
+) -> Result:
+    """Self-estimates against scores: `tests`, `quartiles`, `verdict`, `units` and `difficulty`."""
+    return DunningKruger(_select(source, where), _names(by), seed)
+
+
+def findings(source: _Sources, *, where: _Where = None, seed: int = 0) -> Result:
+    """What the data shows about each agent, as sentences: `findings` and `cautions`."""
+    return Findings(_select(source, where), seed)
+
+
+def chart(result: Result, table: str | None = None) -> "alt.FacetChart":
+    """The Altair chart that goes with a result's table, to show in a notebook or to `.save()`."""
     from metacog_core.charts.figures import chart_of
 
-    return chart_of(result)
+    return chart_of(result, table)
 
 
 def simulate(
@@ -110,7 +192,7 @@ def simulate(
     return simulate_trials(Design(agents, participants, items, seed=seed))
 
 
-def _names(names: str | Sequence[str]) -> list[str]:
+def _names(names: _Names) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 

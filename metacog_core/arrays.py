@@ -7,6 +7,9 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
+# Means of equal numbers can differ in their last bits. A spread this small is no spread.
+RELATIVE_NOISE = 1e-12
+
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
     """Divide, giving NaN where the denominator is zero."""

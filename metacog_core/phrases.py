@@ -22,6 +22,12 @@ def listed(names: Iterable[str], most: int = 12) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
+def joined(parts: Iterable[str]) -> str:
+    """A, B and C."""
+    *first, last = [*parts] or [""]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def printable(text: str) -> str:
     """Spell out control characters, which would act on a terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda control: repr(control[0])[1:-1], text)

@@ -13,6 +13,7 @@ from metacog_core.labels import NUMBER, number_label
 from metacog_core.phrases import printable
 
 _FORMULA = r"'*[=+\-@\t\r]"
+_PROSE = ("sentence", "reason")
 _P_VALUES = ("p", "fisher_p")
 
 
@@ -52,6 +53,8 @@ def to_columns(frame: pd.DataFrame) -> str:
         printable(name): frame[name].astype(object).map(_cell_reader(name))
         for name in frame.columns
     }
+    for name in set(_PROSE) & set(shown):
+        shown[name] = shown[name].str.ljust(shown[name].str.len().max())
     lines = pd.DataFrame(shown).to_string(index=False).splitlines()
     return "".join(line.rstrip() + "\n" for line in lines)
 

@@ -6,11 +6,13 @@ from metacog_core.analyses import ease
 from metacog_core.analyses.folded_x import MOST_BINS, FoldedX
 from metacog_core.charts.folded_x import folded_x_chart
 from metacog_core.ui import blocks
+from metacog_core.ui.choices import choose_resampling
 from metacog_core.ui.frame import analysis_page
+from metacog_core.ui.memory import remembered
 
 with analysis_page("folded_x", "Do right and wrong answers part as items get easier?") as view:
     sentence = st.container()
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         source = st.selectbox(
             "Ease from",
             ease.sources(view.selection),
@@ -32,7 +34,9 @@ with analysis_page("folded_x", "Do right and wrong answers part as items get eas
             key="bins",
             bind="query-params",
         )
-    result = FoldedX(view.selection, ["agent", *view.look.columns], source, bins)
+        resampling = choose_resampling()
+    by = ["agent", *view.look.columns]
+    result = remembered(FoldedX, view.selection, by, source, bins, resampling)
     with sentence:
         blocks.answer(result.headline)
     blocks.figure(partial(folded_x_chart, result), view.look, "folded_x")

@@ -3,22 +3,30 @@ from functools import partial
 import streamlit as st
 
 from metacog_core.analyses.metrics import Metrics
+from metacog_core.charts.differences import differences_chart
 from metacog_core.charts.distribution import distribution_chart
-from metacog_core.measures.catalogue import MEASURES
 from metacog_core.ui import blocks
+from metacog_core.ui.choices import (
+    MOST_TRIALS_RESAMPLED_UNASKED,
+    choose_measure,
+    choose_measures,
+    choose_resampling,
+)
 from metacog_core.ui.frame import analysis_page
+from metacog_core.ui.memory import remembered
+from metacog_core.ui.text import plain
+
+TITLES = {
+    "summary": "Summary",
+    "participants": "Per participant",
+    "pooled": "Pooled",
+    "differences": "Differences between agents",
+}
 
 with analysis_page("metrics", "How well does each agent know when it is right?") as view:
     sentence = st.container()
-    with st.container(horizontal=True):
-        plotted = st.selectbox(
-            "Measure to plot",
-            list(MEASURES),
-            index=list(MEASURES).index("auroc"),
-            width=250,
-            key="measure",
-            bind="query-params",
-        )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        measure = choose_measure("Measure to plot", "auroc")
         usual = [name for name in ("agent", "condition") if name in view.factors]
         by = st.multiselect(
             "Group by",
@@ -28,16 +36,25 @@ with analysis_page("metrics", "How well does each agent know when it is right?")
             key="by",
             bind="query-params",
         )
-    measure = MEASURES[plotted]
+        is_small = view.selection.size.trials <= MOST_TRIALS_RESAMPLED_UNASKED
+        resampling = choose_resampling(default=is_small and view.selection.ran_once)
+    st.caption(f"**{measure.title}.** {measure.meaning}", help=plain(measure.description))
+    figure = st.container()
     # Colouring by agent is only the default, so it does not force a split by agent.
     by += [name for name in view.look.columns if name != "agent" or name == view.look.facet]
-    shown = list(dict.fromkeys([plotted, "accuracy"]))
-    result = Metrics(view.selection, by, [*shown, *MEASURES])
+    shown = list(dict.fromkeys([measure.name, "accuracy"]))
+    result = remembered(Metrics, view.selection, by, [*shown, *choose_measures()], resampling)
+    plotted = result.measures[: len(shown)]
     with sentence:
         blocks.answer(result.headline)
-    st.caption(f"**{measure.title}.** {measure.definition}")
-    draw = partial(distribution_chart, result, measures=result.measures[: len(shown)])
-    blocks.figure(draw, view.look, plotted)
-    titles = {"summary": "Summary", "participants": "Per participant", "pooled": "Pooled"}
-    blocks.tables(result, "metrics", titles)
+    with figure:
+        blocks.figure(
+            partial(distribution_chart, result, measures=plotted), view.look, measure.name
+        )
+
+    def draw_differences(table: str) -> None:
+        if table == "differences":
+            blocks.figure(partial(differences_chart, result, measures=plotted), view.look, table)
+
+    blocks.tables(result, "metrics", TITLES, draw_differences)
     blocks.method(result)

@@ -18,7 +18,12 @@ CHROMIUM = os.environ.get("CHROMIUM") or next(
 METACOG = [sys.executable, "-m", "metacog_core"]
 DOTS = ".vega-embed .mark-symbol.role-mark path"
 TEST_KEY = "sk-test-0123456789abcdef"
-MENUS = {"Data": ("Upload", "Generate", "Datasets"), "Models": ("Run a model", "Runs", "Review")}
+MENUS = {
+    "Curves": ("Confidence and accuracy", "Folded X", "Calibration", "Before and after"),
+    "Tests": ("Group tests", "Dunning–Kruger"),
+    "Data": ("Trials", "Upload", "Generate", "Datasets"),
+    "Models": ("Run a model", "Runs", "Review"),
+}
 expect.set_options(timeout=30_000)
 
 

@@ -204,3 +204,26 @@ def test_open_rename_download_and_delete_the_published_study(page, home, study):
             settle(page)
             assert len(table("datasets")) == left
         assert link(page) == {"data": ["Simulated sample"]}
+
+
+def test_a_finding_leads_to_its_figure_and_a_group_test_to_a_published_sentence(page, app, study):
+    run("import", study, "--name", "study")
+    visit(page, f"{app}/overview?data=study&condition=4C")
+    expect(page.get_by_text("0.40 [0.38, 0.41] over participants or runs")).to_be_visible()
+    page.get_by_role("link", name="See it in Metrics").nth(1).click()
+    expect(page.get_by_text("Overconfidence averages")).to_be_visible()
+    expect(page.locator(".vega-embed")).to_contain_text("over participants and items")
+    settle(page)
+    slice_ = {"data": ["study"], "condition": ["4C"]}
+    assert link(page) == {
+        **slice_,
+        "measure": ["overconfidence"],
+        "by": ["agent"],
+        "resample": ["true"],
+    }
+
+    visit(page, f"{app}/anova?data=study")
+    choose(page, "Measure", "How sensitive: AUROC")
+    page.reload()
+    # published/anova_auroc.csv
+    expect(page.get_by_text("F(1.84, 303.76) = 161.07, p < .001, η²G = .342")).to_be_attached()

@@ -1,5 +1,7 @@
 """Charts are drawn and their marks counted, because a broken one is empty, not an error."""
 
+import math
+
 import pytest
 import vl_convert
 
@@ -105,3 +107,53 @@ def test_groups_are_never_told_apart_by_a_repeated_colour():
     assert set(trials["agent"]) <= titles
     first_and_ninth = mc.chart(mc.scatter(trials, where={"agent": ["m0", "m8"]}))
     assert len({mark["fill"] for mark in dots(first_and_ninth)}) == 2
+
+
+def odd_study():
+    trials = random_trials(agents=ODD_LABELS[:3], participants=8)
+    return trials.assign(
+        category=[ODD_LABELS[3 + item % 2] for item in trials["item"]],
+        confidence_pre=100 - trials["confidence"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("analysis", "table", "marktype", "marks_a_row"),
+    [
+        (mc.metrics, "differences", "symbol", 1),
+        (mc.calibration, "bins", "symbol", 1),
+        (mc.calibration, "bins", "rect", 1),
+        (mc.calibration, "roc", "symbol", 1),
+        (mc.calibration, "risk_coverage", "symbol", 1),
+        (mc.anova, "cells", "symbol", 1),
+        (mc.pre_post, "summary", "symbol", 1),
+        (mc.pre_post, "pairs", "symbol", 1),
+        (mc.pre_post, "distribution", "rect", 1),
+        (mc.pre_post, "category", "symbol", 3),
+        (mc.pre_post, "difficulty", "symbol", 3),
+        (mc.pre_post, "grid", "rect", 3),
+        (mc.dunning_kruger, "units", "symbol", 1),
+        (mc.dunning_kruger, "difficulty", "symbol", 1),
+    ],
+)
+def test_every_row_of_a_table_is_in_its_figure(analysis, table, marktype, marks_a_row):
+    result = analysis(odd_study())
+    marks = drawn(mc.chart(result, table), marktype)
+    assert len(marks) == marks_a_row * len(result.table(table))
+    assert all(math.isfinite(mark["x"] + mark["y"]) for mark in marks)
+
+
+def test_quadrant_bars_hold_every_trial():
+    result = mc.pre_post(odd_study())
+    for table, bars in (("quadrants", 3 * 2), ("closeness", 3)):
+        marks = drawn(mc.chart(result, table), "rect")
+        assert sum(mark["width"] for mark in marks) == pytest.approx(
+            bars * max(m["x2"] for m in marks)
+        )
+
+
+def test_the_dunning_kruger_figure_has_both_versions_and_the_null():
+    result = mc.dunning_kruger(odd_study())
+    chart, quartiles = mc.chart(result), result.table("quartiles")
+    assert len(dots(chart)) == 2 * (quartiles["score"].count() + quartiles["split_score"].count())
+    assert len(drawn(chart, "area")) == quartiles["shuffled"].count()

@@ -27,6 +27,17 @@ def file(write):
         ("scatter --table comparisons", "contrast slope_difference t df p fisher_z fisher_p"),
         ("scatter --table points", "agent condition item trials accuracy confidence"),
         ("folded-x", "agent bin correct n confidence"),
+        ("metrics --table differences", "contrast measure items difference ci_low ci_high"),
+        ("calibration", "agent bin low high n confidence accuracy ci_low ci_high"),
+        ("calibration --table roc", "agent threshold false_alarm_rate hit_rate"),
+        ("calibration --table risk_coverage", "agent threshold coverage risk"),
+        ("anova", "term df1 df2 mse f ges p"),
+        ("anova --table contrasts", "factor at contrast estimate se df t p"),
+        ("anova --table cells", "agent condition n mean sd ci_low ci_high"),
+        ("pre-post", "agent rating high_correct high_incorrect low_correct low_incorrect"),
+        ("pre-post --table summary", "agent rating n mean sd"),
+        ("dunning-kruger", "agent test n estimate t df p shuffled"),
+        ("findings", "topic sentence figure"),
     ],
 )
 def test_the_columns_of_each_table(file, command, columns):
@@ -92,6 +103,9 @@ def test_any_label_can_be_filtered_on(write, label):
         ("folded-x --bins 1", "Choose 2 to"),
         ("folded-x --ease agent:C", "There is no agent"),
         ("folded-x --ease mine", "Choose own"),
+        ("calibration --bins 0", "from 1 to 100"),
+        ("metrics --resample both --seed -1", "The seed is -1"),
+        ("metrics --table differences --where agent=A", "needs two agents"),
         ("export --out no/such/folder.csv", "Cannot write"),
     ],
 )
@@ -107,7 +121,16 @@ def test_reading_options_are_not_silently_ignored_on_a_dataset(file):
 def test_simulate_stores_a_dataset_that_says_it_is_simulated():
     run("simulate", "--name", "s", "--participants", 2, "--items", 10, "--seed", 1)
     assert table("datasets").to_numpy().tolist() == [["s", 3 * 2 * 2 * 10, 3, "simulated"]]
-    for command in ("metrics", "scatter", "folded-x", "export"):
+    for command in (
+        "metrics",
+        "scatter",
+        "folded-x",
+        "calibration",
+        "anova",
+        "pre-post",
+        "findings",
+        "export",
+    ):
         assert "simulated data" in run(command, "s").stderr
 
 

@@ -22,8 +22,22 @@ TABLES = {
 TABS = {
     "overview": ["Accuracy and confidence"],
     "scatter": ["Comparisons", "Points"],
-    "metrics": ["Per participant", "Pooled"],
+    "metrics": ["Per participant", "Pooled", "Differences between agents"],
+    "calibration": ["Type-2 ROC", "Risk against coverage"],
+    "anova": ["Contrasts", "Cell means"],
+    "pre_post": ["Means", "Distributions", "By difficulty", "Heat map"],
+    "dunning_kruger": ["Quartiles", "Each unit", "Overconfidence by difficulty"],
 }
+GROUPED = [
+    "overview",
+    "scatter",
+    "folded_x",
+    "metrics",
+    "calibration",
+    "pre_post",
+    "dunning_kruger",
+]
+ANALYSES = [*GROUPED, "anova"]
 
 
 def open_page(name, **link):
@@ -61,7 +75,7 @@ def test_every_page_runs(write, name):
         assert app.multiselect(key="data").value == [name]
 
 
-@pytest.mark.parametrize("page", ["overview", "scatter", "folded_x", "metrics"])
+@pytest.mark.parametrize("page", GROUPED)
 @pytest.mark.parametrize(
     ("colour", "facet"), [("category", "condition"), ("agent", "agent"), ("difficulty", "agent")]
 )
@@ -83,7 +97,7 @@ def test_the_sidebar_counts_what_remains():
     assert said(app.sidebar.caption) == "144 trials · 3 participants · 48 items"
 
 
-@pytest.mark.parametrize("page", ["overview", "scatter", "folded_x", "metrics"])
+@pytest.mark.parametrize("page", ANALYSES)
 def test_an_empty_slice_says_so(page):
     assert "This slice is empty" in said(open_page(page, condition="8C").warning)
 
@@ -98,6 +112,52 @@ def test_a_page_that_the_data_cannot_support_offers_the_sample(write):
     assert "difficulty column" in said(app.info)
     app = ran(labelled(app.button, "See it on the simulated sample").click())
     assert len(app.get("vega_lite_chart")) == 1
+
+
+def test_group_tests_guess_the_factors_and_give_sentences_to_copy():
+    app = open_page("anova", measure="confidence")
+    assert [app.multiselect(key=kind).value for kind in ("between", "within")] == [
+        ["agent"],
+        ["condition"],
+    ]
+    ran(app.multiselect(key="within").select("correct"))
+    assert len(app.code) == len(app.dataframe[0].value) == 7
+    assert app.code[-1].value.startswith(
+        "The agent × condition × correctness interaction on confidence"
+    )
+
+
+def test_single_runs_are_compared_in_pairs_and_get_intervals_over_items(write):
+    run("import", write(random_trials(participants=1)))
+    app = open_page("anova")
+    assert "only one participant" in said(app.info)
+    assert list(app.dataframe[0].value["contrast"]) == ["A - B"] * 2
+    assert open_page("metrics").dataframe[0].value["ci_low"].notna().all()
+
+
+def test_the_measure_picker_starts_short():
+    app = open_page("metrics")
+    assert app.dataframe[0].value["measure"].nunique() == len(app.pills) == 5
+    ran(labelled(app.pills, "How efficient?").select("m_ratio"))
+    assert "m_ratio" in set(app.dataframe[0].value["measure"])
+
+
+def test_thresholds_move_the_counts(write):
+    run("import", write("A1,A2,IsCorrect\n6,7,1\n6,9,1\n"))
+    app = open_page("pre_post")
+    assert list(app.dataframe[0].value["high_correct"]) == [0, 1]
+    ran(labelled(app.number_input, "High is above").set_value(5.5))
+    assert list(app.dataframe[0].value["high_correct"]) == [2, 2]
+
+
+def test_a_remembered_result_follows_the_data(write):
+    def trials_in_bins():
+        return open_page("calibration").dataframe[0].value["n"].sum()
+
+    run("import", write(random_trials()), "--name", "a")
+    assert trials_in_bins() == 288
+    run("import", write(random_trials(items=6)), "--name", "a", "--replace")
+    assert trials_in_bins() == 144
 
 
 def test_trials_are_searched_as_text(write):
@@ -197,6 +257,6 @@ def test_every_page_runs_on_a_model_run(server, ask, reply):
     app = open_page("overview")
     for page in PAGES:
         ran(app.switch_page(f"pages/{page}.py"))
-        is_analysis = page in ("overview", "scatter", "folded_x", "metrics", "trials")
+        is_analysis = page in [*ANALYSES, "trials"]
         has_note = "pending review: 1 open answer" in said(app.markdown)
         assert has_note == (is_analysis and reply == "Cusco, 50%")

@@ -1,12 +1,13 @@
 """Mean confidence of correct and of incorrect trials against how easy the item was."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from metacog_core.analyses.crossed import CrossedTrials, Resampling
 from metacog_core.analyses.ease import find_ease
 from metacog_core.analyses.result import (
     WHY_BLANK,
@@ -20,7 +21,8 @@ from metacog_core.analyses.result import (
 from metacog_core.arrays import Floats, Ints, ratio, sum_by
 from metacog_core.errors import MetacogError, UnsupportedError
 from metacog_core.phrases import count, listed
-from metacog_core.stats.intervals import Means, means_of_parts
+from metacog_core.stats.intervals import Intervals, Means, means_of_parts
+from metacog_core.stats.resampling import percentile_intervals
 from metacog_core.store.grouping import Groups, group_rows
 from metacog_core.store.selection import Selection
 
@@ -49,8 +51,10 @@ class FoldedX(Result):
         by: Sequence[str],
         ease: str | None = None,
         bins: int | None = None,
+        resampling: Resampling | None = None,
     ) -> None:
         super().__init__(selection, by)
+        self.resampling = resampling or Resampling()
         if "correct" in self.by:
             raise MetacogError("A folded X is already split by correct. Group by something else.")
         if bins is not None and not 2 <= bins <= MOST_BINS:
@@ -60,22 +64,31 @@ class FoldedX(Result):
         is_bin_a_level = self._is_declared and levels <= _MOST_DECLARED_LEVELS
         self.bins = bins or (levels if is_bin_a_level else _PUBLISHED_BINS)
 
-    @cached_property
-    def curves(self) -> Curves:
-        moments = self.selection.moments([*self.by, *self.ease.keys.columns])
-        ease = self.ease.look_up(moments.keys)
-        known = ~np.isnan(ease)
-        if not known.any():
+    def place(self, keys: pd.DataFrame) -> tuple[Ints, Ints]:
+        """The rows of keys that have an ease, and their bins from 0."""
+        ease = self.ease.look_up(keys)
+        known = np.flatnonzero(~np.isnan(ease))
+        if not len(known):
             need = "a difficulty" if self._is_declared else "two answers or more"
             raise UnsupportedError(
                 f"No item in this slice gets an ease from {self.ease.description}: it needs "
                 f"{need} there. Choose another source of ease."
             )
-        keys, values = moments.keys[known], moments.values[known]
         scope = [*self.by, *(["agent"] if self.ease.source == "own" else [])]
-        within = group_rows(keys, [] if self._is_declared else scope)
-        bins = deal(within.of_row, ease[known], self.bins)
+        within = group_rows(keys.iloc[known], [] if self._is_declared else scope)
+        return known, deal(within.of_row, ease[known], self.bins)
 
+    @cached_property
+    def crossed(self) -> CrossedTrials:
+        return CrossedTrials(
+            self.selection, self.by, self.resampling.seed, list(self.ease.keys.columns)
+        )
+
+    @cached_property
+    def curves(self) -> Curves:
+        moments = self.selection.moments([*self.by, *self.ease.keys.columns])
+        known, bins = self.place(moments.keys)
+        keys, values = moments.keys.iloc[known], moments.values.iloc[known]
         groups, correct = group_rows(keys, self.by), values["correct"].to_numpy(dtype=np.int64)
         ids = (groups.of_row * self.bins + bins) * 2 + correct
         _, first, point = np.unique(ids, return_index=True, return_inverse=True)
@@ -83,6 +96,44 @@ class FoldedX(Result):
         confidence = means_of_parts(point, n, mean, squares, len(first))
         of_point = Groups(groups.keys, groups.of_row[first])
         return Curves(of_point, bins[first] + 1, correct[first], confidence)
+
+    @cached_property
+    def intervals(self) -> Intervals:
+        plain = self.curves.confidence.intervals("no SD or interval from one trial")
+        if not self.resampling.is_both:
+            return plain
+        rows, point, n, total = self._draws
+        limits = (min(self.selection.scale.low, plain.estimate.min()), self.selection.scale.high)
+        return self.crossed.pooled_intervals(rows, point, ratio(total, n), plain, limits)
+
+    @cached_property
+    def slopes(self) -> list[Intervals]:
+        """Each group's change with each bin: of errors, of correct answers, and of their gap."""
+        curves, groups, slopes = self.curves, len(self.curves.groups), []
+        _, _, drawn, drawn_total = self._draws
+        n = np.vstack([curves.confidence.n, drawn])
+        total = np.vstack([curves.confidence.n * curves.confidence.mean, drawn_total])
+        for outcome in (0, 1):
+            is_member = np.eye(groups)[curves.groups.of_row] * (curves.correct == outcome)[:, None]
+            size, sx, sxx = ((n * curves.bin**power) @ is_member for power in range(3))
+            sy, sxy = total @ is_member, (total * curves.bin) @ is_member
+            slopes.append(ratio(size * sxy - sx * sy, size * sxx - sx**2))
+        nothing, never = np.full(groups, np.nan), np.zeros(groups, dtype=bool)
+        return [
+            percentile_intervals(slope[1:], Intervals(slope[0], nothing, nothing), never)
+            for slope in (*slopes, slopes[1] - slopes[0])
+        ]
+
+    @cached_property
+    def _draws(self) -> tuple[Ints, Ints, Floats, Floats]:
+        """The rows used and their points; each point's trials and confidence in each resample."""
+        trials = self.crossed
+        rows, bins = self.place(trials.keys)
+        group = group_rows(trials.keys.iloc[rows], self.by).of_row
+        _, point = np.unique(
+            (group * self.bins + bins) * 2 + trials.correct[rows], return_inverse=True
+        )
+        return rows, point, *trials.crossing.pooled(rows, point, trials.confidence[rows])
 
     @property
     def headline(self) -> str:
@@ -115,6 +166,8 @@ class FoldedX(Result):
                 notes.append(
                     "Accuracy is lower in the last bin than in the first: check that order."
                 )
+        if name == "intervals" and self.resampling.is_both:
+            notes += self.crossed.notes()
         if self.ease.chance_is_unknown:
             notes.append("Where the chance of guessing right is unknown, it is taken as 0.")
         if absent := 2 * self.bins * len(curves.groups) - len(curves.bin):
@@ -136,8 +189,11 @@ class FoldedX(Result):
         return [
             binning,
             "A point is the mean confidence of a bin's correct or incorrect trials, and n their "
-            "number. Error bars are 95% t intervals that treat trials as independent; trials of "
-            "one participant or one item are not, so the true uncertainty is larger.",
+            "number.",
+            f"{self.resampling.method} Each item stays in its bin."
+            if self.resampling.is_both
+            else "Error bars are 95% t intervals that treat trials as independent; trials of one "
+            "participant or one item are not, so the true uncertainty is larger.",
             "An ideal observer who does not know an item's difficulty gives two lines that fan "
             "apart as items get easier.",
         ]
@@ -154,21 +210,23 @@ class FoldedX(Result):
         return bool(accuracy[-1] < accuracy[0])
 
     def _build_curves(self) -> pd.DataFrame:
-        return self.table("intervals").iloc[:, : len(self.by) + 4]
+        return self._points({})
 
     def _build_intervals(self) -> pd.DataFrame:
-        curves, means = self.curves, self.curves.confidence
+        means = self.curves.confidence
+        alone = {"no SD from one trial": means.n == 1} if self.resampling.is_both else {}
+        reasons = explain(len(means.n), alone | self.intervals.blank)
+        return self._points({"sd": means.sd, **self.intervals.columns(), WHY_BLANK: reasons})
+
+    def _points(self, further: Mapping[str, object]) -> pd.DataFrame:
+        curves = self.curves
         values = {
             "bin": curves.bin,
             "correct": curves.correct,
-            "n": means.n.astype(np.int64),
-            "confidence": means.mean,
-            "sd": means.sd,
-            "ci_low": means.mean - means.margin,
-            "ci_high": means.mean + means.margin,
-            WHY_BLANK: explain(len(means.n), {"no SD or interval from one trial": means.n == 1}),
+            "n": curves.confidence.n.astype(np.int64),
+            "confidence": curves.confidence.mean,
         }
-        return tidy(curves.groups.keys.iloc[curves.groups.of_row], values)
+        return tidy(curves.groups.keys.iloc[curves.groups.of_row], {**values, **further})
 
 
 def deal(group: Ints, values: Floats, bins: int) -> Ints:

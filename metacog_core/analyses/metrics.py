@@ -8,18 +8,25 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from metacog_core.analyses.cells import count_table, task_columns, task_notes, with_task
+from metacog_core.analyses.crossed import CrossedTrials, Resampling
+from metacog_core.analyses.differences import Differences
 from metacog_core.analyses.result import WHY_BLANK, Result, explain, extremes, group_names, tidy
 from metacog_core.analyses.slicing import mapped_scale_notes
-from metacog_core.arrays import sum_by
-from metacog_core.measures.catalogue import Measure, find_measures
+from metacog_core.arrays import Bools, sum_by
+from metacog_core.measures.catalogue import SYMBOLS, find_measures
 from metacog_core.measures.counts import CountTable, Estimate
+from metacog_core.measures.information import MOST_LEVELS
+from metacog_core.measures.measure import Measure, Needs
 from metacog_core.phrases import count
-from metacog_core.stats.intervals import Means, means_of_values
+from metacog_core.stats.intervals import Intervals, Means, means_of_values
+from metacog_core.stats.resampling import percentile_intervals
 from metacog_core.store.grouping import Groups, group_rows
 from metacog_core.store.selection import Selection
 
-_FEW_TRIALS = 100
+FEW_TRIALS = 100
 _ONE_PARTICIPANT = "no SD or interval from one participant"
+_BINNED_FOR = ("meta_i", "meta_i_corrected", "meta_i2r", "meta_i1r", "rmi")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +37,18 @@ class Cells:
 
 
 class Metrics(Result):
-    tables: ClassVar[tuple[str, ...]] = ("summary", "participants", "pooled")
+    tables: ClassVar[tuple[str, ...]] = ("summary", "participants", "pooled", "differences")
 
     def __init__(
-        self, selection: Selection, by: Sequence[str], measures: Sequence[str] | None = None
+        self,
+        selection: Selection,
+        by: Sequence[str],
+        measures: Sequence[str] | None = None,
+        resampling: Resampling | None = None,
     ) -> None:
         super().__init__(selection, by)
         self.measures = find_measures(measures)
+        self.resampling = resampling or Resampling()
 
     @cached_property
     def cells(self) -> Cells:
@@ -47,15 +59,29 @@ class Metrics(Result):
     def groups(self) -> Groups:
         return group_rows(self.cells.keys, self.by)
 
+    @cached_property
+    def crossed(self) -> CrossedTrials:
+        further = task_columns(self.selection, self.measures)
+        return CrossedTrials(self.selection, self.by, self.resampling.seed, further)
+
+    @cached_property
+    def differences(self) -> Differences:
+        """Only asking for participants leaves the items out: the pairing is there to use them."""
+        resampled = self.resampling.over != "participants"
+        return Differences(self.crossed, self.by, self.measures, resampled=resampled)
+
     def means(self, measure: Measure) -> Means:
         values = self.cells.estimates[measure.name].values
         return means_of_values(self.groups.of_row, values, len(self.groups))
 
+    def intervals(self, measure: Measure) -> Intervals:
+        if self.resampling.is_both:
+            return self._resampled[measure.name]
+        return self.means(measure).intervals(_ONE_PARTICIPANT)
+
     @property
     def headline(self) -> str:
-        return self.sentence(self.measures[0])
-
-    def sentence(self, measure: Measure) -> str:
+        measure = self.measures[0]
         values = extremes(group_names(self.groups.keys), self.means(measure).mean, "z.3f")
         if not values:
             return f"{measure.title} is blank throughout this slice; the table says why."
@@ -63,15 +89,35 @@ class Metrics(Result):
 
     def cautions(self, name: str) -> list[str]:
         notes = super().cautions(name)
-        if as_probability := [m.name for m in self.measures if m.assumes_probability]:
+        if name == "differences":
+            notes += self.differences.notes()
+        if self._is_resampled(name):
+            notes += self.crossed.notes()
+        elif name in ("summary", "differences"):
+            notes.append(
+                "Intervals cover new participants, not new items, and are too narrow for repeated "
+                "runs of a model. Resample both participants and items to cover those too."
+            )
+        return notes + self.measure_notes(pooled=name == "pooled")
+
+    def measure_notes(self, *, pooled: bool = False) -> list[str]:
+        counts = (self._pooled if pooled else self.cells).counts
+        notes = task_notes(counts, self.measures)
+        if as_probability := [m.name for m in self.measures if m.needs is Needs.PROBABILITY]:
             notes += mapped_scale_notes(self.selection, ", ".join(as_probability))
-        if name != "pooled" and (few := int((self.cells.counts.n < _FEW_TRIALS).sum())):
+        binned = [m.name for m in self.measures if m.name in _BINNED_FOR]
+        if binned and (counts.levels > MOST_LEVELS).any():
+            notes.append(
+                f"For {', '.join(binned)}, confidence with more than {MOST_LEVELS} levels was cut "
+                f"into {MOST_LEVELS} quantile bins."
+            )
+        if not pooled and (few := int((counts.n < FEW_TRIALS).sum())):
             notes.append(
                 f"Per-participant values are noisy: {few:,} of "
-                f"{count(len(self.cells.keys), 'value')} rest on fewer than {_FEW_TRIALS} trials."
+                f"{count(len(counts.n), 'value')} rest on fewer than {FEW_TRIALS} trials."
             )
         if moving := [m.name for m in self.measures if m.moves_with_accuracy]:
-            notes.append(f"Accuracy also moves {', '.join(moving)}, so read them side by side.")
+            notes.append(f"Accuracy also moves {', '.join(moving)}, so read them beside it.")
         return notes
 
     def blanks(self, name: str) -> list[str]:
@@ -86,27 +132,65 @@ class Metrics(Result):
                 notes.append(
                     f"Blank, so left out of the summary of {measure}: {', '.join(reasons)}."
                 )
-        if (self.table("summary")["n"] == 1).any():
-            notes.append(f"Blank: {_ONE_PARTICIPANT}.")
-        return notes
+        without = (self._without_interval(measure).items() for measure in self.measures)
+        reasons = [why for blanks in without for why, holds in blanks if holds.any()]
+        return notes + [f"Blank: {why}." for why in dict.fromkeys(reasons)]
 
     @property
     def method(self) -> list[str]:
         return [
             "Each measure is computed for each participant within each group. The summary is the "
-            "mean and SD (n − 1) of those values, leaving out the blank ones, with a 95% t "
-            "interval. The pooled table computes each measure once, on all of a group's trials.",
-            "The interval covers new participants on these same items, not new items. Repeated "
-            "runs of one model are near-copies, so for a model it is too narrow.",
-            *(f"{m.title} ({m.name}): {m.definition}" for m in self.measures),
+            "mean and SD (n − 1) of those values, leaving out the blank ones. The pooled table "
+            "computes each measure once, on all of a group's trials. A difference is between two "
+            "agents' means, on the items that both answered.",
+            self.resampling.method
+            if self.resampling.is_both
+            else "A summary has a 95% t interval. It covers new participants on these same items, "
+            "not new items. Repeated runs of one model are near-copies, so for a model it is too "
+            "narrow.",
+            *(f"{m.title} ({m.name}): {m.description}" for m in self.measures),
+            SYMBOLS,
         ]
 
+    def _is_resampled(self, table: str) -> bool:
+        if table == "differences":
+            return self.resampling.over != "participants"
+        return table == "summary" and self.resampling.is_both
+
     def _measure(self, keys: Sequence[str]) -> Cells:
-        tally, scale = self.selection.tally(keys), self.selection.scale
+        further = task_columns(self.selection, self.measures)
+        tally = self.selection.tally([*keys, *further])
         cells = group_rows(tally.keys, keys)
-        columns = (tally.values[name].to_numpy() for name in ("confidence", "correct", "incorrect"))
-        counts = CountTable.collect(cells.of_row, *columns, low=scale.low, high=scale.high)
+        counts = count_table(self.selection, tally, cells.of_row)
+        if further:
+            counts, _ = with_task(counts, self.selection, tally, cells.of_row)
         return Cells(cells.keys, counts, {m.name: m.compute(counts) for m in self.measures})
+
+    @cached_property
+    def _pooled(self) -> Cells:
+        return self._measure(self.by)
+
+    @cached_property
+    def _resampled(self) -> dict[str, Intervals]:
+        trials, scale = self.crossed, self.selection.scale
+        rows, group = np.arange(len(trials.n)), group_rows(trials.keys, self.by).of_row
+        draws = trials.mean_draws(rows, group, self.measures)
+        has_one_item = trials.crossing.has_one_item(rows, group, len(self.groups))
+        ratings = (min(scale.low, trials.confidence.min()), scale.high)
+        return {
+            measure.name: percentile_intervals(
+                draws[measure.name],
+                self.means(measure).intervals(_ONE_PARTICIPANT),
+                has_one_item,
+                recentre=measure.inflated_by_repeats,
+                limits=measure.range or ratings,
+            )
+            for measure in self.measures
+        }
+
+    def _without_interval(self, measure: Measure) -> dict[str, Bools]:
+        alone = {"no SD from one participant": self.means(measure).n == 1}
+        return (alone if self.resampling.is_both else {}) | self.intervals(measure).blank
 
     def _build_summary(self) -> pd.DataFrame:
         frames = []
@@ -117,15 +201,15 @@ class Metrics(Result):
                 "n": means.n.astype(np.int64),
                 "mean": means.mean,
                 "sd": means.sd,
-                "ci_low": means.mean - means.margin,
-                "ci_high": means.mean + means.margin,
-                WHY_BLANK: self._explain_summary(measure, means),
+                **self.intervals(measure).columns(),
+                WHY_BLANK: self._explain_summary(measure),
             }
             frames.append(tidy(self.groups.keys, values))
         return pd.concat(frames).sort_index(kind="stable").reset_index(drop=True)
 
-    def _explain_summary(self, measure: Measure, means: Means) -> list[str]:
-        reasons = [[_ONE_PARTICIPANT] if n == 1 else [] for n in means.n]
+    def _explain_summary(self, measure: Measure) -> list[str]:
+        texts = explain(len(self.groups), self._without_interval(measure))
+        reasons = [[text] if text else [] for text in texts]
         for reason, is_blank in self.cells.estimates[measure.name].blank.items():
             left_out = sum_by(self.groups.of_row, is_blank, len(self.groups))
             for group in np.flatnonzero(left_out):
@@ -139,8 +223,10 @@ class Metrics(Result):
         return _wide(self.cells, keys[shown])
 
     def _build_pooled(self) -> pd.DataFrame:
-        pooled = self._measure(self.by)
-        return _wide(pooled, pooled.keys)
+        return _wide(self._pooled, self._pooled.keys)
+
+    def _build_differences(self) -> pd.DataFrame:
+        return self.differences.table()
 
 
 def _wide(cells: Cells, keys: pd.DataFrame) -> pd.DataFrame:

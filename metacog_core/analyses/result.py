@@ -11,7 +11,8 @@ from metacog_core.analyses.slicing import provenance, require_trials, slice_note
 from metacog_core.arrays import Bools
 from metacog_core.errors import MetacogError
 from metacog_core.ingest.table import unused_name
-from metacog_core.phrases import count, quoted
+from metacog_core.phrases import count, joined, quoted
+from metacog_core.stats.intervals import Intervals
 from metacog_core.store.selection import Selection
 from metacog_core.trials import Scale
 
@@ -30,13 +31,16 @@ class Result(ABC):
         self.by = list(dict.fromkeys(selection.column(name) for name in by))
         self._built: dict[str, pd.DataFrame] = {}
 
-    def table(self, name: str | None = None, *, reasons: bool = False) -> pd.DataFrame:
-        """A tidy table. With `reasons`, a last column explains the blanks, if there are any."""
-        name = name or self.tables[0]
-        if name not in self.tables:
+    def table_name(self, name: str | None) -> str:
+        if name and name not in self.tables:
             raise MetacogError(
                 f"There is no table {quoted(name)}. Choose {', '.join(self.tables)}."
             )
+        return name or self.tables[0]
+
+    def table(self, name: str | None = None, *, reasons: bool = False) -> pd.DataFrame:
+        """A tidy table. With `reasons`, a last column explains the blanks, if there are any."""
+        name = self.table_name(name)
         if name not in self._built:
             self._built[name] = getattr(self, f"_build_{name}")()
         frame = self._built[name]
@@ -45,7 +49,7 @@ class Result(ABC):
 
     def notes(self, name: str | None = None) -> list[str]:
         """All that a reader of this table must know: origin, cautions and why cells are blank."""
-        name = name or self.tables[0]
+        name = self.table_name(name)
         return [*provenance(self.selection), *self.cautions(name), *self.blanks(name)]
 
     def blanks(self, name: str) -> list[str]:
@@ -103,6 +107,14 @@ def confidence_format(scale: Scale) -> str:
     return "z.1f" if scale.high - scale.low > 20 else "z.2f"
 
 
+def with_interval(values: Intervals, row: int, spec: str) -> str:
+    estimate, low, high = (ends[row] for ends in (values.estimate, values.low, values.high))
+    if np.isnan(estimate):
+        return "blank"
+    interval = "no interval" if np.isnan(low) else f"{low:{spec}}, {high:{spec}}"
+    return f"{estimate:{spec}} [{interval}]"
+
+
 def extremes(names: Sequence[str], values: Any, spec: str) -> str:
     """Up to three groups' values in full, and otherwise the lowest and the highest."""
     known = [
@@ -111,5 +123,4 @@ def extremes(names: Sequence[str], values: Any, spec: str) -> str:
     if len(known) > 3:
         (low, first), (high, last) = min(known), max(known)
         return f"between {low:{spec}} ({first}) and {high:{spec}} ({last})"
-    parts = [f"{value:{spec}} for {name}" for value, name in known]
-    return " and ".join([", ".join(parts[:-1]), parts[-1]] if len(parts) > 1 else parts)
+    return joined(f"{value:{spec}} for {name}" for value, name in known)

@@ -9,10 +9,7 @@ import pandas as pd
 from metacog_core.analyses.metrics import Metrics
 from metacog_core.analyses.result import group_names
 from metacog_core.charts import theme
-from metacog_core.measures.catalogue import Measure
-
-_LONGEST_LABEL = 230
-_ROWS_ON_SCREEN = 18
+from metacog_core.measures.measure import Measure
 
 
 def distribution_chart(
@@ -28,47 +25,40 @@ def distribution_chart(
 
     points, means, anchors = [], [], []
     for position, measure in enumerate(measures):
-        in_panel = groups.assign(
-            panel=[
-                f"{measure.title} · {name}" if name else measure.title for name in groups["panel"]
-            ],
-            panel_order=groups["panel_order"] * len(measures) + position,
-        )
+        in_panel = theme.subpanels(groups, [m.title for m in measures], position)
         values, mean = result.cells.estimates[measure.name].values, result.means(measure)
         cells = in_panel.iloc[result.groups.of_row].assign(value=values, who=people)
         cells["is_alone"] = (mean.n == 1)[result.groups.of_row]
         points.append(cells[~np.isnan(values)])
-        summary = in_panel.assign(
-            value=mean.mean, low=mean.mean - mean.margin, high=mean.mean + mean.margin, n=mean.n
-        )
-        means.append(summary[mean.n > 1])
+        ends = result.intervals(measure)
+        summary = in_panel.assign(value=mean.mean, low=ends.low, high=ends.high, n=mean.n)
+        means.append(summary[(mean.n > 1) | ~np.isnan(ends.low)])
         # Invisible marks that give all of a measure's panels the same axis.
-        ends = [*(measure.axis or (scale.low, scale.high)), *values[~np.isnan(values)]]
-        panels = in_panel.drop_duplicates("panel")[["panel", "panel_order"]]
+        span = (measure.range or (scale.low, scale.high)) if measure.spans_axis else ()
+        shown = (
+            np.r_[span, measure.reference or 0, values] if measure.range else np.r_[span, values]
+        )
+        panels = theme.panels_of(in_panel)
         is_reference = int(measure.reference is not None)
-        line = measure.reference if is_reference else ends[0]
+        line = measure.reference if is_reference else np.nanmin(shown)
         anchors.append(
-            panels.assign(low=min(ends), high=max(ends), value=line, is_reference=is_reference)
+            panels.assign(
+                low=np.nanmin(shown), high=np.nanmax(shown), value=line, is_reference=is_reference
+            )
         )
     dots = pd.concat(points)
     total, dots = len(dots), dots.iloc[theme.sampled(len(dots))]
 
     panel_count = len(measures) * (int(groups["panel_order"].max()) + 1)
     columns = min(panel_count, 2 if len(measures) == 2 or panel_count == 4 else 3)
-    label_width = min(10 + int(5.5 * max(map(len, rows))), _LONGEST_LABEL)
-    width = (theme.WIDTH - label_width) // columns - 32
+    width = (theme.WIDTH - theme.label_width(rows)) // columns - 32
     row_height = int(np.clip(330 / len(rows) / -(-panel_count // columns), 24, 90))
     dots = dots.assign(
         jitter=np.random.default_rng(0).uniform(-1, 1, len(dots)) * ~dots["is_alone"]
     )
 
-    y = alt.Y("row:N", title=None, scale=alt.Scale(domain=rows))
-    y = y.axis(labelLimit=_LONGEST_LABEL, ticks=False, domain=False, labelPadding=10)
-    ticks = alt.Axis(
-        title=None,
-        orient="top" if len(rows) > _ROWS_ON_SCREEN else "bottom",
-        tickCount=max(width // 70, 3),
-    )
+    y = theme.row_axis(rows)
+    ticks = theme.value_axis(len(rows), width)
 
     def x(field: str) -> alt.X:
         return alt.X(f"{field}:Q", axis=ticks, scale=alt.Scale(zero=False, nice=False, padding=10))
@@ -95,6 +85,7 @@ def distribution_chart(
         .mark_rule(color=look.ink, strokeWidth=2)
         .encode(x("low"), y, x2="high:Q"),
         theme.layer("means")
+        .transform_filter(alt.datum.n > 1)
         .mark_point(shape="diamond", size=70, filled=True, color=look.ink, opacity=1)
         .encode(
             x("value"),
@@ -102,14 +93,11 @@ def distribution_chart(
             tooltip=["group:N", alt.Tooltip("value:Q", title="mean", format=".3f"), "n:Q"],
         ),
     ]
-    chart = (
-        alt.layer(*layers, data=alt.NamedData("rows"))
-        .properties(width=width, height=row_height * len(rows))
-        .facet(theme.panel(width), columns=columns)
-        .resolve_scale(x="independent")
-    )
+    chart = theme.in_panels(layers, columns, width, row_height * len(rows))
+    chart = chart.resolve_scale(x="independent")
     data = {"anchors": pd.concat(anchors), "points": dots, "means": pd.concat(means)}
     caption = "Each point is one participant."
     if len(data["means"]):
-        caption += " Diamonds: means, with 95% intervals."
+        marks = "Diamonds: means, with" if (data["means"]["n"] > 1).any() else "Bars:"
+        caption += f" {marks} {theme.interval_caption(result.resampling)}."
     return theme.finish(chart, data, result, look, caption, total)

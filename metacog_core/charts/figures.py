@@ -2,12 +2,21 @@
 
 import json
 
+from metacog_core.analyses.anova import Anova
+from metacog_core.analyses.calibration import Calibration
+from metacog_core.analyses.dunning_kruger import DunningKruger
 from metacog_core.analyses.folded_x import FoldedX
 from metacog_core.analyses.metrics import Metrics
+from metacog_core.analyses.pre_post import PrePost
 from metacog_core.analyses.result import Result
 from metacog_core.analyses.scatter import Scatter
+from metacog_core.charts.calibration import calibration_chart
+from metacog_core.charts.differences import differences_chart
 from metacog_core.charts.distribution import distribution_chart
+from metacog_core.charts.dunning_kruger import dunning_kruger_chart
 from metacog_core.charts.folded_x import folded_x_chart
+from metacog_core.charts.interaction import interaction_chart
+from metacog_core.charts.pre_post import pre_post_chart
 from metacog_core.charts.scatter import scatter_chart
 from metacog_core.charts.theme import Chart, Look
 from metacog_core.errors import MetacogError
@@ -16,17 +25,28 @@ FIGURE_FORMATS = ("png", "svg", "pdf", "json")
 _PRINT_DPI = 300
 
 
-def chart_of(result: Result) -> Chart:
-    """Coloured by agent, or else by the first grouping column."""
-    look = Look(colour="agent" if "agent" in result.by else next(iter(result.by), None))
+def chart_of(result: Result, table: str | None = None, look: Look | None = None) -> Chart:
+    """The figure of a table. By default it is coloured by agent, or by the first grouping."""
+    table = result.table_name(table)
+    look = look or Look("agent" if "agent" in result.by else next(iter(result.by), "agent"))
     match result:
+        case Metrics() if table == "differences":
+            return differences_chart(result, look)
         case Metrics():
             return distribution_chart(result, look)
         case Scatter():
             return scatter_chart(result, look)
         case FoldedX():
             return folded_x_chart(result, look)
-    raise TypeError(f"No chart for {type(result).__name__}")
+        case Calibration():
+            return calibration_chart(result, look, table)
+        case Anova():
+            return interaction_chart(result, look)
+        case PrePost():
+            return pre_post_chart(result, look, table)
+        case DunningKruger():
+            return dunning_kruger_chart(result, look, table)
+    raise MetacogError("This result has no figure of its own. Its table names the ones to draw.")
 
 
 def figure_file(chart: Chart, extension: str) -> bytes:

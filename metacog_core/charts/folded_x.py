@@ -18,8 +18,8 @@ def folded_x_chart(result: FoldedX, look: theme.Look) -> theme.Chart:
         bin=curves.bin,
         outcome=np.where(curves.correct == 1, *_OUTCOMES),
         y=means.mean,
-        low=means.mean - means.margin,
-        high=means.mean + means.margin,
+        low=result.intervals.low,
+        high=result.intervals.high,
         n=means.n,
     )
     columns, width, height = theme.panel_grid(groups["panel"].nunique(), height=300)
@@ -72,7 +72,9 @@ def folded_x_chart(result: FoldedX, look: theme.Look) -> theme.Chart:
         base.mark_line(strokeWidth=2).encode(y("y"), strokeDash=dash, detail="series:N"),
         base.mark_circle(size=55, opacity=1).encode(y("y"), tooltip=tooltip),
     ]
-    caption = f"Ease from {result.ease.description}. Bars: 95% intervals."
+    caption = (
+        f"Ease from {result.ease.description}. Bars: {theme.interval_caption(result.resampling)}."
+    )
     if has_room:
         layers.append(
             base.mark_text(fontSize=11).encode(
@@ -80,9 +82,5 @@ def folded_x_chart(result: FoldedX, look: theme.Look) -> theme.Chart:
             )
         )
         caption += " Below: n correct (n incorrect)."
-    chart = (
-        alt.layer(*layers, data=alt.NamedData("rows"))
-        .properties(width=width, height=height + below)
-        .facet(theme.panel(width), columns=columns)
-    )
+    chart = theme.in_panels(layers, columns, width, height + below)
     return theme.finish(chart, {"points": points}, result, look, caption)

@@ -27,10 +27,9 @@ def scatter_chart(result: Scatter, look: theme.Look, *, selectable: bool = False
         trials=points.trials[shown],
         which=group_names(points.keys.iloc[shown].drop(columns=result.by)),
     )
-    corners = groups.drop_duplicates("panel")[["panel", "panel_order"]]
-    diagonal = pd.concat([corners.assign(x=0, y=scale.low), corners.assign(x=1, y=scale.high)])
+    diagonal = theme.diagonal(groups, (0, 1), (scale.low, scale.high))
 
-    columns, width, height = theme.panel_grid(len(corners), height=370)
+    columns, width, height = theme.panel_grid(groups["panel"].nunique(), height=370)
     x = alt.X("x:Q", title="Accuracy", scale=alt.Scale(domain=[0, 1], padding=8, nice=False))
     x = x.axis(format="%", tickCount=5 if width > 300 else 2)
     y_scale = alt.Scale(domain=[min(scale.low, dots["y"].min()), scale.high], padding=8, nice=False)
@@ -64,18 +63,12 @@ def scatter_chart(result: Scatter, look: theme.Look, *, selectable: bool = False
         marks = marks.add_params(brush, pick).encode(opacity=opacity)
     fits = theme.layer("fits").encode(x, color=colour, detail="series:N")
     layers = [
-        theme.layer("diagonal")
-        .mark_line(color=theme.GREY, strokeDash=[4, 4], strokeWidth=1)
-        .encode(x, y("y")),
+        theme.guide("diagonal").encode(x, y("y")),
         fits.mark_area(opacity=0.16, clip=True).encode(y("low"), y2="high:Q"),
         fits.mark_line(strokeWidth=2.5, clip=True).encode(y("y")),
         marks,
     ]
-    chart = (
-        alt.layer(*layers, data=alt.NamedData("rows"))
-        .properties(width=width, height=height)
-        .facet(theme.panel(width), columns=columns)
-    )
+    chart = theme.in_panels(layers, columns, width, height)
     data = {"diagonal": diagonal, "fits": _fitted(result, groups), "points": dots}
     caption = (
         f"Each point is one {result.unit}. Bands: 95% confidence. Dashed: perfect calibration."

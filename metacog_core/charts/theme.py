@@ -8,7 +8,7 @@ import hashlib
 import json
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 from typing import Any
@@ -17,6 +17,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from metacog_core.analyses.crossed import Resampling
 from metacog_core.analyses.result import Result, group_names
 from metacog_core.analyses.slicing import grading_notes
 from metacog_core.arrays import Ints
@@ -30,6 +31,9 @@ MOST_POINTS = 4000
 MOST_GROUPS = 400
 GREY = "#8a8f98"
 WIDTH = 890
+_LONGEST_LABEL = 230
+_ROWS_ON_SCREEN = 18
+OUTCOMES = {"Correct": "#009E73", "Incorrect": "#D55E00"}
 # Okabe and Ito's palette, less black and yellow, then two of Paul Tol's: all are safe for
 # colour-blind readers and visible on light and dark backgrounds.
 _PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999933", "#AA4499")
@@ -53,23 +57,37 @@ class Look:
         return "#fafafa" if self.dark else "#262730"
 
 
+def check_groups(groups: int) -> None:
+    if groups > MOST_GROUPS:
+        raise MetacogError(
+            f"{groups:,} groups are too many to draw. Filter them, or group, colour and facet by "
+            f"less, down to {MOST_GROUPS}."
+        )
+
+
 def labelled(keys: pd.DataFrame, look: Look, panels: Sequence[str]) -> pd.DataFrame:
     """For each group, its name, its colour's label and its panel."""
-    if len(keys) > MOST_GROUPS:
-        raise MetacogError(
-            f"{len(keys):,} groups are too many to draw. Filter them, or group, colour and facet "
-            f"by less, down to {MOST_GROUPS}."
-        )
-    in_panels = group_rows(keys, panels)
+    check_groups(len(keys))
+    by_panel = group_rows(keys, panels)
     return pd.DataFrame(
         {
             "group": group_names(keys),
             "series": np.arange(len(keys)),
             "colour": keys[look.colour].astype("str").array if look.colour in keys else "",
-            "panel": np.array(group_names(in_panels.keys))[in_panels.of_row] if panels else "",
-            "panel_order": in_panels.of_row,
+            "panel": np.array(group_names(by_panel.keys))[by_panel.of_row] if panels else "",
+            "panel_order": by_panel.of_row,
         }
     )
+
+
+def series(keys: pd.DataFrame, by: Sequence[str], look: Look) -> pd.DataFrame:
+    """For each row of keys, the labels of the line that it lies on."""
+    lines = group_rows(keys, by)
+    return labelled(lines.keys, look, panel_columns(lines.keys, look)).iloc[lines.of_row]
+
+
+def levels_of(keys: pd.DataFrame, column: str) -> list[str]:
+    return group_rows(keys, [column]).keys[column].astype("str").tolist()
 
 
 def panel_columns(keys: pd.DataFrame, look: Look, always: str | None = None) -> list[str]:
@@ -86,20 +104,20 @@ def panel_columns(keys: pd.DataFrame, look: Look, always: str | None = None) -> 
 def colour(result: Result, look: Look, shown: pd.DataFrame, *, legend: bool = True) -> Any:
     """A label keeps its colour under every filter and on every page, while colours last."""
     palette = (_BLUE_ON_DARK, *_PALETTE[1:]) if look.dark else _PALETTE
-    if look.colour not in result.by or look.colour is None:
-        return alt.value(palette[0])
     present = set(shown["colour"])
-    levels = enumerate(result.selection.levels(look.colour))
+    if look.colour is None or present <= {""}:
+        return alt.value(palette[0])
+    levels = enumerate(dict.fromkeys([*result.selection.levels(look.colour), *sorted(present)]))
     colours = {label: palette[i % len(palette)] for i, label in levels if label in present}
     if len(set(colours.values())) < len(colours):
         colours = dict(zip(colours, cycle(palette)))
     per_row = max(1, WIDTH // (40 + 7 * min(max(map(len, colours)), 40)))
-    key = alt.Legend(orient="top", columns=per_row, symbolOpacity=1, labelLimit=280)
+    labels = alt.Legend(orient="top", columns=per_row, symbolOpacity=1, labelLimit=280)
     return alt.Color(
         "colour:N",
         title=look.colour,
         scale=alt.Scale(domain=list(colours), range=list(colours.values())),
-        legend=key if legend and len(colours) <= len(palette) else None,
+        legend=labels if legend and len(colours) <= len(palette) else None,
     )
 
 
@@ -110,9 +128,72 @@ def panel_grid(panels: int, height: int) -> tuple[int, int, int]:
     return columns, width, min(height, math.ceil(width * (1.2 if panels <= 3 else 0.75)))
 
 
-def panel(width: int) -> alt.Facet:
+def label_width(labels: Sequence[str], most: int = _LONGEST_LABEL) -> int:
+    return min(10 + int(5.5 * max(map(len, labels))), most)
+
+
+def row_axis(rows: Sequence[str], most: int = _LONGEST_LABEL) -> alt.Y:
+    y = alt.Y("row:N", title=None, scale=alt.Scale(domain=list(rows)))
+    return y.axis(labelLimit=most, ticks=False, domain=False, labelPadding=10)
+
+
+def value_axis(rows: int, width: int) -> alt.Axis:
+    """Across a list of rows: on top where the list runs off the screen."""
+    return alt.Axis(
+        title=None,
+        orient="top" if rows > _ROWS_ON_SCREEN else "bottom",
+        tickCount=max(width // 70, 3),
+    )
+
+
+def in_panels(layers: Sequence[alt.Chart], columns: int, width: int, height: int) -> Chart:
     order = alt.EncodingSortField("panel_order", op="min")
-    return alt.Facet("panel:N", title=None, sort=order, header=alt.Header(labelLimit=width))
+    lines = "indexof(datum.value, '\\n') < 0 ? datum.value : split(datum.value, '\\n')"
+    header = alt.Header(labelLimit=width + 16, labelExpr=lines)
+    panel = alt.Facet("panel:N", title=None, sort=order, header=header)
+    layered = alt.layer(*layers, data=alt.NamedData("rows")).properties(width=width, height=height)
+    chart: Chart = layered.facet(panel, columns=columns).resolve_axis(x="independent")
+    return chart
+
+
+def subpanels(groups: pd.DataFrame, titles: Sequence[str], position: int) -> pd.DataFrame:
+    """The groups, in the part of their panels that has this title."""
+    names = ["\n".join(filter(None, (panel, titles[position]))) for panel in groups["panel"]]
+    return groups.assign(panel=names, panel_order=groups["panel_order"] * len(titles) + position)
+
+
+def paired_panels(rows: pd.DataFrame, groups: int) -> tuple[pd.DataFrame, int]:
+    """Lay out two subpanels a group, keeping each pair together: the rows, and the columns."""
+    if groups not in (3, 4):
+        return rows, 2 if groups == 1 else 4
+    return rows.assign(
+        panel_order=rows["panel_order"] % 2 * MOST_GROUPS + rows["panel_order"] // 2
+    ), groups
+
+
+def panels_of(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.drop_duplicates("panel")[["panel", "panel_order"]]
+
+
+def diagonal(rows: pd.DataFrame, x: tuple[float, float], y: tuple[float, float]) -> pd.DataFrame:
+    """Both ends of a line, in every panel."""
+    return pd.concat(panels_of(rows).assign(x=x[end], y=y[end]) for end in (0, 1))
+
+
+def guide(name: str) -> alt.Chart:
+    chart: alt.Chart = layer(name).mark_line(color=GREY, strokeDash=[4, 4], strokeWidth=1)
+    return chart
+
+
+def key(field: str, colours: Mapping[str, str]) -> alt.Color:
+    """Colours for classes of our own, with their legend."""
+    scale = alt.Scale(domain=list(colours), range=list(colours.values()))
+    legend = alt.Legend(orient="top", symbolOpacity=1, labelLimit=280)
+    return alt.Color(f"{field}:N", title=None, scale=scale, legend=legend)
+
+
+def interval_caption(resampling: Resampling, plain: str = "95% intervals") -> str:
+    return "95% intervals over participants and items" if resampling.is_both else plain
 
 
 def layer(name: str) -> alt.Chart:

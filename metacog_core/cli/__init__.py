@@ -30,6 +30,11 @@ class _Commands(click.Group):
         analyses.metrics,
         analyses.scatter,
         analyses.folded_x,
+        analyses.calibration,
+        analyses.anova,
+        analyses.pre_post,
+        analyses.dunning_kruger,
+        analyses.findings,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -4,23 +4,52 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from metacog_core.cli.options import analysing, select, split
+from metacog_core.cli.options import (
+    analysing,
+    presenting,
+    resampling,
+    seeding,
+    select,
+    split,
+    tabling,
+)
 from metacog_core.cli.output import print_table, tell, write_file
-from metacog_core.measures.catalogue import MEASURES
+from metacog_core.measures.catalogue import DEFAULT, QUESTIONS, SYMBOLS
 
 if TYPE_CHECKING:
+    from metacog_core.analyses.crossed import Resampling
     from metacog_core.analyses.result import Result
 
 
-@click.command(epilog="\n\n".join(f"{m.name}: {m.definition}" for m in MEASURES.values()))
-@click.option("--measures", metavar="A,B", help="The measures to compute.  [default: all]")
-@analysing("summary", "participants", "pooled")
+_MEASURE_HELP = "\n\n".join(
+    [
+        *(
+            paragraph
+            for question, measures in QUESTIONS.items()
+            for paragraph in (
+                f"{question.upper()}?",
+                *(f"{m.name}: {m.description}" for m in measures),
+            )
+        ),
+        SYMBOLS,
+    ]
+)
+
+
+@click.command(epilog=_MEASURE_HELP)
+@click.option(
+    "--measures",
+    metavar="A,B",
+    help=f"The measures to compute, or all.  [default: {', '.join(DEFAULT)}]",
+)
+@resampling
+@analysing("summary", "participants", "pooled", "differences")
 def metrics(measures: str | None, **options: Any) -> None:
     """Measures for each participant, summarised by group."""
     from metacog_core.analyses.metrics import Metrics
 
     names = None if measures is None else split(measures)
-    _present(Metrics(select(options), split(options["by"]), names), options)
+    _present(Metrics(select(options), split(options["by"]), names, _resampling(options)), options)
 
 
 @click.command()
@@ -44,19 +73,96 @@ def scatter(unit: str | None, **options: Any) -> None:
     metavar="own|pooled|difficulty|agent:NAME",
     help="Where an item's ease comes from.  [default: the first the data supports]",
 )
+@resampling
 @analysing("curves", "intervals")
 def folded_x(bins: int | None, ease: str | None, **options: Any) -> None:
     """Confidence in right and wrong answers, by ease."""
     from metacog_core.analyses.folded_x import FoldedX
 
-    _present(FoldedX(select(options), split(options["by"]), ease, bins), options)
+    _present(
+        FoldedX(select(options), split(options["by"]), ease, bins, _resampling(options)), options
+    )
+
+
+@click.command()
+@click.option("--bins", type=int, help="Equal bins of confidence.  [default: 10]")
+@resampling
+@analysing("bins", "roc", "risk_coverage")
+def calibration(bins: int | None, **options: Any) -> None:
+    """The reliability diagram, the type-2 ROC and risk against coverage."""
+    from metacog_core.analyses.calibration import Calibration
+
+    _present(
+        Calibration(select(options), split(options["by"]), bins, _resampling(options)), options
+    )
+
+
+@click.command()
+@click.option(
+    "--measure", default="accuracy", show_default=True, help="See metacog metrics --help."
+)
+@click.option(
+    "--between", default="", metavar="A,B", help="Factors that vary between participants."
+)
+@click.option("--within", default="", metavar="A,B", help="Factors that vary within participants.")
+@click.option("--by", default="", metavar="A,B", help="Factors of either kind, told from the data.")
+@presenting("effects", "contrasts", "cells", "apa")
+def anova(measure: str, **options: Any) -> None:
+    """Group tests on one measure, with up to three factors: by default agent and condition."""
+    from metacog_core.analyses.anova import Anova
+    from metacog_core.analyses.factors import find_factors
+
+    selection = select(options)
+    factors = find_factors(selection, *(split(options[n]) for n in ("by", "between", "within")))
+    _present(Anova(selection, factors, measure), options)
+
+
+@click.command("pre-post")
+@click.option("--high", type=float, help="High is above this.  [default: 7 on 1–10]")
+@click.option("--low", type=float, help="Low is below this.  [default: 5 on 1–10]")
+@click.option("--close", type=float, help="Close is at most this far apart.  [default: 1 on 1–10]")
+@analysing(
+    "quadrants", "closeness", "summary", "pairs", "distribution", "category", "difficulty", "grid"
+)
+def pre_post(high: float | None, low: float | None, close: float | None, **options: Any) -> None:
+    """Ratings before and after the question, against correctness."""
+    from metacog_core.analyses.pre_post import PrePost
+
+    _present(PrePost(select(options), split(options["by"]), high, low, close), options)
+
+
+@click.command("dunning-kruger")
+@seeding
+@analysing("tests", "quartiles", "verdict", "units", "difficulty")
+def dunning_kruger(seed: int, **options: Any) -> None:
+    """Whether low scorers overestimate themselves beyond chance."""
+    from metacog_core.analyses.dunning_kruger import DunningKruger
+
+    _present(DunningKruger(select(options), split(options["by"]), seed), options)
+
+
+@click.command()
+@seeding
+@tabling("findings", "cautions")
+def findings(seed: int, **options: Any) -> None:
+    """What the data shows about each agent, and the cautions that apply."""
+    from metacog_core.analyses.findings import Findings
+
+    _present(Findings(select(options), seed), options)
+
+
+def _resampling(options: dict[str, Any]) -> "Resampling":
+    from metacog_core.analyses.crossed import Resampling
+
+    return Resampling(options["resample"], options["seed"])
 
 
 def _present(result: "Result", options: dict[str, Any]) -> None:
     table = result.table(options["table"], reasons=options["form"] == "table")
-    if path := options["chart"]:
+    if path := options.get("chart"):
         from metacog_core.charts.figures import chart_of, figure_file
 
-        write_file(path, [figure_file(chart_of(result), path.suffix.lower().removeprefix("."))])
+        chart = chart_of(result, options["table"])
+        write_file(path, [figure_file(chart, path.suffix.lower().removeprefix("."))])
     print_table(table, options["form"])
     tell(*result.notes(options["table"]))

@@ -54,6 +54,34 @@ formatting = click.option(
     default="table",
     help="csv and json have full precision.",
 )
+seeding = click.option("--seed", default=0, show_default=True, help="Of resamples and shuffles.")
+resampling = _together(
+    click.option(
+        "--resample",
+        type=click.Choice(["participants", "both"]),
+        help="With both, intervals resample participants and items, and so cover new items too.",
+    ),
+    seeding,
+)
+
+
+def tabling(*tables: str) -> Decorator:
+    return _together(
+        click.option("--table", type=click.Choice(tables), default=tables[0], show_default=True),
+        formatting,
+        selecting,
+    )
+
+
+def presenting(*tables: str) -> Decorator:
+    return _together(
+        click.option(
+            "--chart",
+            type=click.Path(dir_okay=False, path_type=Path),
+            help="Also save the table's figure, as .png, .svg, .pdf or .json.",
+        ),
+        tabling(*tables),
+    )
 
 
 def analysing(*tables: str) -> Decorator:
@@ -61,14 +89,7 @@ def analysing(*tables: str) -> Decorator:
         click.option(
             "--by", default="agent", show_default=True, metavar="A,B", help="Group by these."
         ),
-        click.option("--table", type=click.Choice(tables), default=tables[0], show_default=True),
-        formatting,
-        click.option(
-            "--chart",
-            type=click.Path(dir_okay=False, path_type=Path),
-            help="Also save the figure, as .png, .svg, .pdf or .json.",
-        ),
-        selecting,
+        presenting(*tables),
     )
 
 

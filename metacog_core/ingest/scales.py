@@ -11,6 +11,7 @@ from metacog_core.errors import MetacogError
 from metacog_core.phrases import count, quoted
 from metacog_core.trials import PERCENT, Scale
 
+BEFORE_AND_AFTER = Scale(1, 10)
 _LONGEST_RATING_SCALE = 20
 _HOW_TO_SET = "set the scale on the Upload page or with --scale LOW:HIGH"
 
@@ -39,7 +40,22 @@ def guess_scale(ratings: Floats, header: str, *, percent_signs: bool) -> tuple[S
         return Scale(0, 1), seen
     if high > _LONGEST_RATING_SCALE:
         return PERCENT, seen
-    return Scale(0 if low < 1 else 1, 10 if 7 < high <= 10 else math.ceil(high)), seen
+    return Scale(0 if low < 1 else 1, _top_step(high)), seen
+
+
+def _top_step(highest: float) -> int:
+    return 10 if 7 < highest <= 10 else math.ceil(highest)
+
+
+def fits_before_and_after(ratings: Floats) -> bool:
+    return bool(np.nanmin(ratings) >= 0 and 1 < np.nanmax(ratings) <= BEFORE_AND_AFTER.high)
+
+
+def widened(scale: Scale, earlier: Floats) -> Scale | None:
+    """A longer rating scale, if the same rating before the question uses higher steps."""
+    highest = float(np.nanmax(earlier, initial=scale.high))
+    is_wider = scale.low >= 0 and 1 < scale.high < highest <= _LONGEST_RATING_SCALE
+    return Scale(scale.low, _top_step(highest)) if is_wider else None
 
 
 def _stray_value(values: Floats) -> float | None:

@@ -99,6 +99,12 @@ def _guess_scale(
     scales.refuse_mixed_scales(confidence, header, parts)
     percent_signs = bool(values.spellings(table.columns[header]).str.endswith("%").any())
     scale, reason = scales.guess_scale(confidence, header, percent_signs=percent_signs)
+    if header.casefold() == "a2" and scales.fits_before_and_after(confidence):
+        scale, reason = scales.BEFORE_AND_AFTER, "that is the scale of A2 in Singh et al. (2024)"
+    elif "confidence_pre" in numbers and (
+        wider := scales.widened(scale, numbers["confidence_pre"])
+    ):
+        scale, reason = wider, "the ratings before the question reach that far"
     notes.append(f"Confidence is taken to be on {scale}, because {reason}.")
     return scale
 

@@ -1,108 +1,364 @@
-"""The one list of measures. The picker, the tooltips and `--help` are made from it."""
+"""The one list of measures. The picker, the tooltips, `--help` and the manual are made from it."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable
 
 from metacog_core.errors import MetacogError
-from metacog_core.measures import calibration, information, means, ranking
-from metacog_core.measures.counts import CountTable, Estimate
+from metacog_core.measures import calibration, detection, information, means, ranking
+from metacog_core.measures.measure import UNBOUNDED, Measure, Needs
 from metacog_core.phrases import listed
 
+SYMBOLS = (
+    "y is correctness (0 or 1), c confidence, p confidence mapped linearly from the scale's ends "
+    "to 0–1, a accuracy, H binary entropy in bits, and k a level of confidence."
+)
+_DAYAN, _YOSHIZAWA = "Dayan 2023", "Yoshizawa et al. 2026"
+_MANISCALCO, _RAHNEV = "Maniscalco and Lau 2012", "Rahnev 2025"
+_MURPHY, _CORP = "Murphy 1973", "Dimitriadis, Gneiting and Jordan 2021"
 
-@dataclass(frozen=True)
-class Measure:
-    compute: Callable[[CountTable], Estimate]
-    title: str
-    definition: str
-    # Axes span at least this range. None stands for the dataset's confidence scale.
-    axis: tuple[float, float] | None
-    reference: float | None = None
-    assumes_probability: bool = False
-    moves_with_accuracy: bool = False
-
-    @property
-    def name(self) -> str:
-        return self.compute.__name__
-
-
-_MEASURES = (
-    Measure(means.accuracy, "Accuracy", "The share of answers that are correct.", (0, 1)),
-    Measure(means.confidence, "Confidence", "Mean confidence, on the dataset's scale.", None),
+_ACCURATE = (
+    Measure(
+        means.accuracy,
+        "Accuracy",
+        "The share of answers that are correct.",
+        "mean y",
+        (0, 1),
+        spans_axis=True,
+    ),
+    Measure(
+        detection.d_prime,
+        "d′",
+        "How well the two stimuli are told apart, whatever the bias towards one.",
+        "z(hit rate) − z(false-alarm rate), on padded counts",
+        UNBOUNDED,
+        Needs.STIMULI,
+        _MANISCALCO,
+        reference=0,
+    ),
+)
+_BIASED = (
+    Measure(
+        means.overconfidence,
+        "Overconfidence",
+        "Mean confidence, as a probability, minus accuracy. Below 0 is underconfident.",
+        "mean p − a",
+        (-1, 1),
+        Needs.PROBABILITY,
+        reference=0,
+    ),
+    Measure(means.confidence, "Confidence", "Mean confidence.", "mean c", None, spans_axis=True),
     Measure(
         means.confidence_correct,
         "Confidence when correct",
         "Mean confidence in correct answers.",
+        "mean c where y = 1",
         None,
+        Needs.CORRECT,
+        spans_axis=True,
     ),
     Measure(
         means.confidence_incorrect,
         "Confidence when incorrect",
         "Mean confidence in incorrect answers.",
+        "mean c where y = 0",
         None,
+        Needs.INCORRECT,
+        spans_axis=True,
+    ),
+    Measure(
+        detection.criterion,
+        "Response criterion",
+        "The bias towards one response. Above 0 favours the stimulus whose label sorts first.",
+        "−(z(hit rate) + z(false-alarm rate)) / 2, on padded counts",
+        UNBOUNDED,
+        Needs.STIMULI,
+        _MANISCALCO,
+        reference=0,
+    ),
+)
+_SENSITIVE = (
+    Measure(
+        ranking.auroc,
+        "AUROC",
+        "How often a correct answer has more confidence than an incorrect one. 0.5 is chance.",
+        "(concordant + tied / 2) / all pairs of a correct and an incorrect trial",
+        (0, 1),
+        Needs.RANKS,
+        _RAHNEV,
+        reference=0.5,
+        spans_axis=True,
+        moves_with_accuracy=True,
     ),
     Measure(
         means.delta_confidence,
         "Confidence gap",
-        "Mean confidence in correct answers minus that in incorrect answers.",
-        (0, 0),
+        "How much more confidence correct answers have than incorrect ones.",
+        "mean c where y = 1 − mean c where y = 0",
+        UNBOUNDED,
+        Needs.OUTCOMES,
+        _RAHNEV,
         reference=0,
     ),
     Measure(
-        means.overconfidence,
-        "Overconfidence",
-        "Mean confidence, as a probability, minus accuracy. Below 0 is underconfident.",
-        (0, 0),
+        ranking.gamma,
+        "Gamma",
+        "The rank correlation of confidence with correctness, ties left out.",
+        "(concordant − discordant) / (concordant + discordant)",
+        (-1, 1),
+        Needs.RANKS,
+        _RAHNEV,
         reference=0,
-        assumes_probability=True,
-    ),
-    Measure(
-        ranking.auroc,
-        "AUROC",
-        "How often a correct answer has more confidence than an incorrect one, ties counting "
-        "half. 0.5 is chance.",
-        (0, 1),
-        reference=0.5,
+        spans_axis=True,
         moves_with_accuracy=True,
+    ),
+    Measure(
+        ranking.phi,
+        "Phi",
+        "The linear correlation of confidence with correctness.",
+        "Pearson's r of c and y",
+        (-1, 1),
+        Needs.RANKS,
+        _RAHNEV,
+        reference=0,
+        moves_with_accuracy=True,
+    ),
+    Measure(
+        information.meta_i,
+        "Meta-I",
+        "Bits of information about correctness in confidence. With few trials it is above 0 by "
+        "chance alone.",
+        "H(a) − Σ P(k)·H(a_k), more than 10 levels first cut into 10 quantile bins",
+        (0, 1),
+        source=_DAYAN,
+        moves_with_accuracy=True,
+        inflated_by_repeats=True,
     ),
     Measure(
         information.meta_i_max,
         "Meta-I (best cutoff)",
-        "Bits of information about correctness in confidence, split into high and low at the "
-        "cutoff that gives the most. With few trials it is above 0 by chance alone.",
-        (0, 0),
+        "Meta-I with confidence split into high and low where that gives the most. With few trials "
+        "it is above 0 by chance alone.",
+        "the largest H(a) − Σ P(k)·H(a_k) over all splits into two levels, or 0 if there is none",
+        (0, 1),
+        source=_YOSHIZAWA,
+        moves_with_accuracy=True,
+        inflated_by_repeats=True,
+    ),
+    Measure(
+        information.meta_i_corrected,
+        "Corrected meta-I",
+        "Meta-I less what chance alone gives.",
+        "meta_i − its mean when c is shuffled among the same trials",
+        (-1, 1),
+        source=_DAYAN,
+        reference=0,
+        moves_with_accuracy=True,
+        inflated_by_repeats=True,
+        uncorrected=information.meta_i,
+    ),
+    Measure(
+        information.meta_i_max_corrected,
+        "Corrected meta-I (best cutoff)",
+        "Meta-I at the best cutoff, less what chance alone gives.",
+        "meta_i_max − its mean when c is shuffled among the same trials",
+        (-1, 1),
+        source=_YOSHIZAWA,
+        reference=0,
+        moves_with_accuracy=True,
+        inflated_by_repeats=True,
+        uncorrected=information.meta_i_max,
+    ),
+    Measure(
+        detection.meta_d,
+        "Meta-d′",
+        "The d′ with which an ideal observer would give these ratings.",
+        "the equal-variance maximum-likelihood fit, with its criterion at meta-d′·criterion / d′",
+        (-detection.BOUND, detection.BOUND),
+        Needs.STIMULI,
+        _MANISCALCO,
+        reference=0,
+    ),
+    Measure(
+        ranking.aurc,
+        "AURC",
+        "The error rate left when the least confident answers are withheld. Lower is better.",
+        "the mean over n of the error rate of the n most confident trials, averaged within ties",
+        (0, 1),
+        source="Geifman, Uziel and El-Yaniv 2019",
         moves_with_accuracy=True,
     ),
+)
+_EFFICIENT = (
     Measure(
         information.meta_i2r_max,
         "Relative meta-I (best cutoff)",
-        "Meta-I at the best cutoff, divided by the entropy of accuracy.",
+        "The share of the uncertainty about correctness that high or low confidence removes.",
+        "meta_i_max / H(a)",
         (0, 1),
+        Needs.OUTCOMES,
+        _YOSHIZAWA,
+        spans_axis=True,
         moves_with_accuracy=True,
+        inflated_by_repeats=True,
+    ),
+    Measure(
+        information.meta_i2r,
+        "Relative meta-I",
+        "The share of the uncertainty about correctness that confidence removes.",
+        "meta_i / H(a)",
+        (0, 1),
+        Needs.OUTCOMES,
+        _DAYAN,
+        spans_axis=True,
+        moves_with_accuracy=True,
+        inflated_by_repeats=True,
+    ),
+    Measure(
+        information.meta_i1r,
+        "Meta-I against the ideal",
+        "Meta-I as a share of that of an unbiased ideal observer who is as accurate.",
+        "meta_i / (H(a) − E[log₂(1 + e^(−dx))]), with d = 2·z(a) and x ~ N(d/2, 1)",
+        (0, math.inf),
+        Needs.TWO_CHOICES,
+        _DAYAN,
+        reference=1,
+        inflated_by_repeats=True,
+    ),
+    Measure(
+        information.rmi,
+        "RMI",
+        "Meta-I as a share of the most that a calibrated observer of that accuracy could give.",
+        "meta_i / (H(a) − 2(1 − a))",
+        (0, math.inf),
+        Needs.TWO_CHOICES,
+        "Rausch, Meyen and Hellmann, the R package statConfR",
+        inflated_by_repeats=True,
+    ),
+    Measure(
+        detection.m_ratio,
+        "M-ratio",
+        "The share of the evidence behind the answer that confidence uses. 1 is ideal.",
+        f"meta_d / d_prime, for a d′ of {detection.SMALLEST_D_PRIME} or more",
+        UNBOUNDED,
+        Needs.STIMULI,
+        _MANISCALCO,
+        reference=1,
+    ),
+    Measure(
+        detection.m_diff,
+        "M-difference",
+        "The evidence that confidence loses or gains against the answer. 0 is ideal.",
+        "meta_d − d_prime",
+        UNBOUNDED,
+        Needs.STIMULI,
+        _MANISCALCO,
+        reference=0,
+    ),
+)
+_CALIBRATED = (
+    Measure(
+        calibration.ece,
+        "Calibration error (ECE)",
+        "The typical gap between confidence and accuracy. Lower is better.",
+        "|mean p − accuracy| in ten equal bins, weighted by their trials",
+        (0, 1),
+        Needs.PROBABILITY,
+        "Naeini, Cooper and Hauskrecht 2015",
+        inflated_by_repeats=True,
     ),
     Measure(
         calibration.brier,
         "Brier score",
-        "Mean squared gap between confidence, as a probability, and correctness. Lower is better.",
-        (0, 0),
-        assumes_probability=True,
+        "The squared gap between confidence and correctness. Lower is better.",
+        "mean (p − y)², which is reliability − resolution + uncertainty, and mcb − dsc + "
+        "uncertainty",
+        (0, 1),
+        Needs.PROBABILITY,
+        "Brier 1950",
     ),
     Measure(
-        calibration.ece,
-        "Calibration error (ECE)",
-        "The gap between confidence and accuracy in ten equal bins, weighted by their trials. "
-        "Lower is better.",
-        (0, 0),
-        assumes_probability=True,
+        calibration.reliability,
+        "Reliability",
+        "The part of the Brier score that is miscalibration, over distinct ratings. Lower is "
+        "better.",
+        "Σ P(k)·(p_k − a_k)²",
+        (0, 1),
+        Needs.PROBABILITY,
+        _MURPHY,
+        inflated_by_repeats=True,
+    ),
+    Measure(
+        calibration.resolution,
+        "Resolution",
+        "How much accuracy differs between distinct ratings. Higher is better.",
+        "Σ P(k)·(a_k − a)²",
+        (0, 0.25),
+        source=_MURPHY,
+        inflated_by_repeats=True,
+    ),
+    Measure(
+        calibration.uncertainty,
+        "Uncertainty",
+        "The Brier score of always stating one's overall accuracy.",
+        "a·(1 − a)",
+        (0, 0.25),
+        source=_MURPHY,
+    ),
+    Measure(
+        calibration.mcb,
+        "Miscalibration (MCB)",
+        "What recalibrating would take off the Brier score. It needs no bins. Lower is better.",
+        "brier − the Brier score after isotonic regression of y on p",
+        (0, 1),
+        Needs.PROBABILITY,
+        _CORP,
+        inflated_by_repeats=True,
+    ),
+    Measure(
+        calibration.dsc,
+        "Discrimination (DSC)",
+        "What recalibrated confidence gains over stating one's overall accuracy. Higher is better.",
+        "uncertainty − the Brier score after isotonic regression of y on p",
+        (0, 0.25),
+        source=_CORP,
+        inflated_by_repeats=True,
     ),
 )
-MEASURES = {measure.name: measure for measure in _MEASURES}
+
+# The first measure of each question is the one to start with.
+QUESTIONS = {
+    "How accurate": _ACCURATE,
+    "How biased": _BIASED,
+    "How sensitive": _SENSITIVE,
+    "How efficient": _EFFICIENT,
+    "How calibrated": _CALIBRATED,
+}
+MEASURES = {measure.name: measure for group in QUESTIONS.values() for measure in group}
+# What a script gets without asking: those of Yoshizawa et al., and three of calibration.
+DEFAULT = (
+    "accuracy",
+    "confidence",
+    "confidence_correct",
+    "confidence_incorrect",
+    "delta_confidence",
+    "overconfidence",
+    "auroc",
+    "meta_i_max",
+    "meta_i2r_max",
+    "brier",
+    "ece",
+)
 
 
 def find_measures(names: Iterable[str] | None) -> tuple[Measure, ...]:
-    """The measures with these names, or all of them."""
-    wanted = list(dict.fromkeys(MEASURES if names is None else names))
+    """The measures with these names; "all" stands for every one."""
+    wanted = [
+        name
+        for given in (DEFAULT if names is None else names)
+        for name in (MEASURES if given == "all" else [given])
+    ]
     unknown = [name for name in wanted if name not in MEASURES]
     if unknown or not wanted:
         problem = f"There is no measure {listed(unknown)}" if unknown else "No measure is chosen"
         raise MetacogError(f"{problem}. Choose from {', '.join(MEASURES)}.")
-    return tuple(MEASURES[name] for name in wanted)
+    return tuple(MEASURES[name] for name in dict.fromkeys(wanted))

@@ -1,1 +1,1 @@
-"""Intervals and regressions on arrays, for many groups at once."""
+"""Intervals, regressions, ANOVA and resampling, on arrays."""

@@ -1,11 +1,28 @@
-"""Means with their 95% t intervals."""
+"""Means, shares and differences with their 95% intervals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import special
 
-from metacog_core.arrays import Floats, Ints, ratio, sum_by
+from metacog_core.arrays import Bools, Floats, Ints, ratio, sum_by
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    """Estimates with their ends, and for each reason the intervals that it leaves blank (NaN)."""
+
+    estimate: Floats
+    low: Floats
+    high: Floats
+    blank: dict[str, Bools] = field(default_factory=dict)
+
+    def side_of(self, reference: float) -> Ints:
+        """1 where the whole interval is above the reference, -1 where it is below, else 0."""
+        return (self.low > reference).astype(np.int64) - (self.high < reference)
+
+    def columns(self) -> dict[str, Floats]:
+        return {"ci_low": self.low, "ci_high": self.high}
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +36,29 @@ class Means:
     @property
     def margin(self) -> Floats:
         return t_critical(self.n - 1) * ratio(self.sd, np.sqrt(self.n))
+
+    def intervals(self, why_single: str) -> Intervals:
+        margin = self.margin
+        return Intervals(
+            self.mean, self.mean - margin, self.mean + margin, {why_single: self.n == 1}
+        )
+
+    def differences(self, first: Ints, second: Ints, why_single: str) -> Intervals:
+        """First minus second, with Welch's interval."""
+        variance, df = ratio(self.sd**2, self.n), self.n - 1
+        total, noise = variance[first] + variance[second], ratio(variance**2, df)
+        margin = t_critical(ratio(total**2, noise[first] + noise[second])) * np.sqrt(total)
+        gap = self.mean[first] - self.mean[second]
+        blank = {why_single: np.isnan(total) & ~np.isnan(gap), "nobody differs": total == 0}
+        return Intervals(gap, gap - margin, gap + margin, blank)
+
+
+def wilson(right: Floats, n: Floats) -> Intervals:
+    z = special.ndtri(0.975)
+    centre = (right + z**2 / 2) / (n + z**2)
+    margin = z * np.sqrt(right * (n - right) / n + z**2 / 4) / (n + z**2)
+    low, high = np.where(right == 0, 0, centre - margin), np.where(right == n, 1, centre + margin)
+    return Intervals(right / n, low, high)
 
 
 def t_critical(df: Floats) -> Floats:

@@ -5,11 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from metacog_core.arrays import Floats, Ints, ratio, sum_by
+from metacog_core.arrays import RELATIVE_NOISE, Floats, Ints, ratio, sum_by
 from metacog_core.stats.intervals import t_critical
-
-# Means of equal numbers can differ in their last bits. A spread this small is no spread.
-_RELATIVE_NOISE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +61,7 @@ def fit_lines(group: Ints, x: Floats, y: Floats, groups: int) -> Lines:
 
     def squares(deviation: Floats, values: Floats) -> Floats:
         total = sum_by(group, deviation**2, groups)
-        return np.where(total <= _RELATIVE_NOISE**2 * sum_by(group, values**2, groups), 0, total)
+        return np.where(total <= RELATIVE_NOISE**2 * sum_by(group, values**2, groups), 0, total)
 
     sxx, syy = squares(dx, x), squares(dy, y)
     slope = ratio(np.where(syy == 0, 0, sum_by(group, dx * dy, groups)), np.where(n < 3, 0, sxx))

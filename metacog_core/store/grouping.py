@@ -33,3 +33,7 @@ def group_rows(keys: pd.DataFrame, by: Sequence[str]) -> Groups:
         ids, span = ids * levels + keys[name].cat.codes.to_numpy(), span * levels
     _, first, of_row = np.unique(ids, return_index=True, return_inverse=True)
     return Groups(keys[by].iloc[first].reset_index(drop=True), of_row)
+
+
+def is_constant_within(keys: pd.DataFrame, column: str, units: Sequence[str]) -> bool:
+    return len(group_rows(keys, [*units, column])) == len(group_rows(keys, units))

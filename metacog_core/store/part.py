@@ -54,15 +54,17 @@ class Part:
         # Rounded, so that 0.57 of one dataset ties with 57 of another.
         return np.round(shared.low + share * (shared.high - shared.low), 9)
 
-    def tally(self, keys: Sequence[str], rows: Restriction) -> pd.DataFrame:
-        """Stored keys k0, k1, …, then each distinct confidence with its correct and incorrect."""
+    def tally(self, keys: Sequence[str], rows: Restriction, ratings: Sequence[str]) -> pd.DataFrame:
+        """Stored keys k0, k1, …, then each distinct rating with its correct and incorrect."""
         correct = self._field("correct")
-        return self._grouped(
-            keys,
-            f"{self._field('confidence')} AS confidence, sum({correct}) AS correct, "
-            f"sum(1 - {correct}) AS incorrect",
-            rows,
+        fields = (self._field(r) if r in self._columns else "NULL::DOUBLE" for r in ratings)
+        selected = "".join(f"{field} AS r{number}, " for number, field in enumerate(fields))
+        frame = self._grouped(
+            keys, f"{selected}sum({correct}) AS correct, sum(1 - {correct}) AS incorrect", rows
         )
+        for number, name in enumerate(ratings):
+            frame[name] = self.rescaled(frame.pop(f"r{number}").to_numpy(np.float64))
+        return frame
 
     def moments(self, keys: Sequence[str], rows: Restriction) -> pd.DataFrame:
         """Stored keys, then for each outcome its trials and their confidence's mean and spread."""

@@ -107,6 +107,12 @@ class Selection:
         return other
 
     @property
+    def identity(self) -> tuple[object, ...]:
+        """Equal for equal slices. A database never changes, so as a key this is never stale."""
+        datasets = tuple((d.database, d.name, d.scale, d.origin) for d in self.datasets)
+        return (datasets, tuple(sorted(self.where.items())))
+
+    @property
     def participant_keys(self) -> list[str]:
         """An ID is unique only within its agent and its dataset."""
         return [*([self.dataset_column] if self.dataset_column else []), "agent", "participant"]
@@ -118,6 +124,16 @@ class Selection:
             name for name in ("condition", "category", "item") if name in self.columns
         ]
         return keys if "item" in keys else []
+
+    @property
+    def ran_once(self) -> bool:
+        """Whether every agent has a single participant."""
+        return not self.counts(self.participant_keys).keys["agent"].duplicated().any()
+
+    def varying(self, *columns: str) -> list[str]:
+        """Those of the columns that have more than one label in the slice."""
+        present = (name for name in columns if name in self.columns)
+        return [name for name in present if self.counts([name]).keys[name].nunique() > 1]
 
     @cached_property
     def size(self) -> Size:
@@ -135,14 +151,9 @@ class Selection:
             keys, lambda part, keys, rows: part.counts(keys, replace(rows, scored=scored))
         )
 
-    def tally(self, keys: Sequence[str]) -> Aggregate:
-        """`correct` and `incorrect` trials at each distinct `confidence`."""
-
-        def rescaled_tally(part: Part, keys: Sequence[str], rows: Restriction) -> pd.DataFrame:
-            frame = part.tally(keys, rows)
-            return frame.assign(confidence=part.rescaled(frame["confidence"].to_numpy()))
-
-        return self._aggregate(keys, rescaled_tally)
+    def tally(self, keys: Sequence[str], ratings: Sequence[str] = ("confidence",)) -> Aggregate:
+        """`correct` and `incorrect` trials at each distinct value of the ratings, NaN included."""
+        return self._aggregate(keys, lambda part, keys, rows: part.tally(keys, rows, ratings))
 
     def moments(self, keys: Sequence[str]) -> Aggregate:
         """For `correct` 0 and 1: `n` trials, their `mean` confidence and `squares` about it."""

@@ -9,15 +9,17 @@ import pandas as pd
 import streamlit as st
 
 from metacog_core.analyses.result import WHY_BLANK, Result
-from metacog_core.charts.figures import figure_file
+from metacog_core.charts.figures import chart_of, figure_file
 from metacog_core.charts.theme import Chart, Look
 from metacog_core.errors import MetacogError
 from metacog_core.measures.catalogue import MEASURES
 from metacog_core.phrases import count
 from metacog_core.table_text import to_csv
+from metacog_core.ui.frame import problems_shown
 from metacog_core.ui.text import bullets, plain
 
 _MOST_ROWS = 2000
+_MOST_APART = 15
 
 
 def answer(sentence: str) -> None:
@@ -28,11 +30,12 @@ def figure(draw: Callable[..., Chart], look: Look, name: str, *, selectable: boo
     """Show a chart with its downloads, and return what is selected in it."""
     selected: dict[str, Any] = {}
     try:
-        chart = draw(look, selectable=True) if selectable else draw(look)
+        with st.spinner("Computing…"):
+            chart = draw(look, selectable=True) if selectable else draw(look)
     except MetacogError as error:
         st.info(plain(str(error)))
         return selected
-    with st.container(key="figure"):
+    with st.container(key=f"figure-{name}"):
         if selectable:
             event = st.altair_chart(chart, theme=None, width="content", on_select="rerun")
             selected = dict(event["selection"])
@@ -57,15 +60,40 @@ def download(
     )
 
 
-def tables(result: Result, name: str, titles: Mapping[str, str]) -> None:
-    """A tab for each table. Only the open one is computed."""
+def tables(
+    result: Result,
+    name: str,
+    titles: Mapping[str, str],
+    above: Callable[[str], object] = lambda table: None,
+    below: Callable[[str], object] = lambda table: None,
+) -> None:
+    """A tab for each table, with what goes above and below it. Only the open one is computed."""
     tabs = st.tabs(
         list(titles.values()), key=f"{name}.table", on_change="rerun", bind="query-params"
     )
     for tab, table in zip(tabs, titles, strict=True):
         if tab.open:
-            with tab:
+            with tab, problems_shown(table):
+                with st.spinner("Computing…"):
+                    result.table(table)
+                above(table)
                 _table(result, table, f"{name}_{table}.csv")
+                below(table)
+
+
+def figures_and_tables(result: Result, look: Look, name: str, titles: Mapping[str, str]) -> None:
+    """A tab for each table, with its own figure."""
+
+    def draw(table: str) -> None:
+        figure(partial(chart_of, result, table), look, f"{name}_{table}")
+
+    tables(result, name, titles, draw)
+
+
+def copyable(sentences: list[str]) -> None:
+    """Each with a copy button, or all with one where they are many."""
+    for text in sentences if len(sentences) <= _MOST_APART else ["\n".join(sentences)]:
+        st.code(text, language=None, wrap_lines=True, height=400 if "\n" in text else "content")
 
 
 def _table(result: Result, table: str, file_name: str) -> None:
@@ -83,7 +111,7 @@ def _table(result: Result, table: str, file_name: str) -> None:
 def grid(frame: pd.DataFrame, *, rounded: bool = True, height: int | None = None) -> None:
     formats: dict[str, Any] = {WHY_BLANK: st.column_config.TextColumn("why blank")}
     for name in frame.select_dtypes("float").columns if rounded else []:
-        tip = MEASURES[name].definition if name in MEASURES else None
+        tip = plain(MEASURES[name].description) if name in MEASURES else None
         digits = "%.3g" if name in ("p", "fisher_p") else "%.3f"
         formats[name] = st.column_config.NumberColumn(format=digits, help=tip)
     st.dataframe(
@@ -91,7 +119,7 @@ def grid(frame: pd.DataFrame, *, rounded: bool = True, height: int | None = None
     )
 
 
-def method(result: Result) -> None:
+def method(*results: Result | None) -> None:
     with st.expander("Method"):
-        for paragraph in result.method:
+        for paragraph in (text for result in results if result for text in result.method):
             st.markdown(plain(paragraph))

@@ -33,7 +33,7 @@ _STYLE = """<style>
 [data-testid="stSidebarHeader"] { margin-bottom: 0; }
 /* Streamlit's own table download would let a spreadsheet run a label as a formula. */
 [data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
-.st-key-figure { overflow-x: auto; }
+[class*="st-key-figure-"] { overflow-x: auto; }
 </style>"""
 _VIEW, _HAS_MENU = "view of this run", "the menu has been drawn"
 
@@ -73,12 +73,18 @@ def analysis_page(name: str, question: str) -> Iterator[View]:
 
 
 @contextmanager
-def problems_shown() -> Iterator[None]:
+def problems_shown(part: str = "page") -> Iterator[None]:
+    """`part` tells apart the places on one page that can each offer the sample."""
     try:
         yield
     except UnsupportedError as error:
         st.info(plain(str(error)))
-        st.button("See it on the simulated sample", on_click=open_next, args=([SAMPLE_NAME],))
+        st.button(
+            "See it on the simulated sample",
+            key=f"sample for {part}",
+            on_click=open_next,
+            args=([SAMPLE_NAME],),
+        )
     except MetacogError as error:
         st.warning(plain(str(error)))
 

@@ -5,14 +5,20 @@ import streamlit as st
 from metacog_core.resources import APP_FOLDER
 
 _PAGES = {
-    "": {
-        "overview": "Overview",
+    "": {"overview": "Overview", "metrics": "Metrics"},
+    "Curves": {
         "scatter": "Confidence and accuracy",
         "folded_x": "Folded X",
-        "metrics": "Metrics",
-        "trials": "Trials",
+        "calibration": "Calibration",
+        "pre_post": "Before and after",
     },
-    "Data": {"upload": "Upload", "generate": "Generate", "datasets": "Datasets"},
+    "Tests": {"anova": "Group tests", "dunning_kruger": "Dunning–Kruger"},
+    "Data": {
+        "trials": "Trials",
+        "upload": "Upload",
+        "generate": "Generate",
+        "datasets": "Datasets",
+    },
     "Models": {"run": "Run a model", "runs": "Runs", "review": "Review"},
 }
 

@@ -1,0 +1,60 @@
+"""Test results as sentences in APA style."""
+
+import math
+
+from metacog_core.stats.anova import Contrast, Effect
+
+ALPHA = 0.05
+
+
+def p_value(p: float) -> str:
+    """Never rounded across the line that it is judged by."""
+    if p < 0.001:
+        return "p < .001"
+    if p > 0.999:
+        return "p > .999"
+    digits = next((d for d in range(3, 9) if (round(p, d) < ALPHA) == (p < ALPHA)), 9)
+    return f"p = {_without_zero(p, digits)}"
+
+
+def effect_sentence(effect: Effect, names: list[str], measure: str) -> str:
+    term = (
+        f"The main effect of {names[0]}"
+        if len(names) == 1
+        else f"The {' × '.join(names)} interaction"
+    )
+    if math.isnan(effect.f):
+        return f"{term} on {measure} cannot be tested."
+    size = "< .001" if effect.ges < 0.001 else f"= {_without_zero(effect.ges, 3)}"
+    corrected = f", Greenhouse–Geisser ε = {_without_zero(effect.epsilon, 2)}"
+    return (
+        f"{term} on {measure} was {'' if effect.p < ALPHA else 'not '}significant, "
+        f"F({_df(effect.df1)}, {_df(effect.df2)}) = {effect.f:.2f}, {p_value(effect.p)}, "
+        f"η²G {size}{corrected if effect.epsilon < 1 - 1e-9 else ''}."
+    )
+
+
+def contrast_sentence(contrast: Contrast, levels: list[str], at: str, measure: str) -> str:
+    first, second = levels[contrast.first], levels[contrast.second]
+    subject = f"For {at}, {measure}" if at else measure[0].upper() + measure[1:]
+    if math.isnan(contrast.t):
+        return f"{subject} cannot be compared between {first} and {second}."
+    claim = (
+        f"was {'higher' if contrast.estimate > 0 else 'lower'} for {first} than for {second}"
+        if contrast.p < ALPHA
+        else f"did not differ significantly between {first} and {second}"
+    )
+    digits = 2 if contrast.se >= 0.1 else 3
+    return (
+        f"{subject} {claim}, difference = {contrast.estimate:z.{digits}f}, "
+        f"SE = {contrast.se:.{digits}f}, t({contrast.df}) = {contrast.t:z.2f}, "
+        f"{p_value(contrast.p)}."
+    )
+
+
+def _df(df: float) -> str:
+    return f"{df:.2f}".removesuffix(".00")
+
+
+def _without_zero(value: float, digits: int) -> str:
+    return f"{value:.{digits}f}".removeprefix("0")

@@ -1,0 +1,182 @@
+"""The reliability diagram, the type-2 ROC and risk against coverage, on each group's trials."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from metacog_core.analyses.cells import count_table
+from metacog_core.analyses.crossed import CrossedTrials, Resampling
+from metacog_core.analyses.result import WHY_BLANK, Result, explain, extremes, group_names, tidy
+from metacog_core.analyses.slicing import mapped_scale_notes
+from metacog_core.arrays import Floats, Ints, ratio, sum_by
+from metacog_core.errors import check_range
+from metacog_core.measures.calibration import ECE_BINS, ece, equal_bins
+from metacog_core.measures.counts import CountTable, one_outcome
+from metacog_core.measures.ranking import share_accepted
+from metacog_core.phrases import count
+from metacog_core.stats.intervals import Intervals, wilson
+from metacog_core.store.grouping import Groups, group_rows
+from metacog_core.store.selection import Selection
+
+MOST_BINS = 100
+_FEW_TRIALS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Bins:
+    """A row for each group and bin that has trials."""
+
+    group: Ints
+    bin: Ints
+    n: Floats
+    probability: Floats
+    accuracy: Intervals
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A row for each group and threshold, the most confident first."""
+
+    group: Ints
+    threshold: Floats
+    x: Floats
+    y: Floats
+
+
+class Calibration(Result):
+    tables = ("bins", "roc", "risk_coverage")
+
+    def __init__(
+        self,
+        selection: Selection,
+        by: Sequence[str],
+        bins: int | None = None,
+        resampling: Resampling | None = None,
+    ) -> None:
+        super().__init__(selection, by)
+        self.bin_count = ECE_BINS if bins is None else bins
+        check_range("The number of bins", self.bin_count, 1, MOST_BINS)
+        self.resampling = resampling or Resampling()
+        tally = selection.tally(self.by)
+        self.groups: Groups = group_rows(tally.keys, self.by)
+        self.counts: CountTable = count_table(selection, tally, self.groups.of_row)
+
+    @cached_property
+    def bins(self) -> Bins:
+        counts = self.counts
+        ids, point = np.unique(self._bin_ids(counts.cell, counts.probability), return_inverse=True)
+        n, right, stated = (
+            sum_by(point, values, len(ids))
+            for values in (counts.trials, counts.correct, counts.probability * counts.trials)
+        )
+        accuracy = wilson(right, n)
+        if self.resampling.is_both:
+            accuracy = self._resampled(ids, accuracy)
+        return Bins(ids // self.bin_count, ids % self.bin_count + 1, n, stated / n, accuracy)
+
+    @cached_property
+    def roc(self) -> Curve:
+        """Each curve starts at (0, 0), where no threshold is passed."""
+        counts = self.counts
+        rates = (share_accepted(counts, trials) for trials in (counts.incorrect, counts.correct))
+        curve, starts = self._curve(*rates), counts.starts
+        x, y = (np.insert(rate, starts, rate[starts] * 0) for rate in (curve.x, curve.y))
+        group = np.insert(curve.group, starts, np.arange(len(starts)))
+        return Curve(group, np.insert(curve.threshold, starts, np.nan), x, y)
+
+    @cached_property
+    def risk_coverage(self) -> Curve:
+        counts = self.counts
+        answered, errors = (counts.more_confident(t) + t for t in (counts.trials, counts.incorrect))
+        return self._curve(answered / counts.n[counts.cell], errors / answered)
+
+    @property
+    def headline(self) -> str:
+        gaps = extremes(group_names(self.groups.keys), 100 * ece(self.counts).values, ".1f")
+        return f"Pooled ECE, the gap between confidence and accuracy in points, is {gaps}."
+
+    def cautions(self, name: str) -> list[str]:
+        notes = super().cautions(name)
+        if self.selection.size.participants > len(self.groups):
+            notes.append(
+                "Each group's trials are pooled, so these curves mix participants who use the "
+                "scale differently. The metrics give a value for each participant."
+            )
+        if name == "roc":
+            notes.append("Each curve's first point has no threshold: it accepts no answer.")
+        if name != "bins":
+            return notes
+        notes += mapped_scale_notes(self.selection, "the bins")
+        if self.resampling.is_both:
+            notes += self._crossed.notes()
+        else:
+            notes.append("Intervals treat trials as independent. Resample both to drop that.")
+        if empty := len(self.groups) * self.bin_count - len(self.bins.n):
+            notes.append(f"Not shown: {count(empty, 'bin')} without trials.")
+        if few := int((self.bins.n < _FEW_TRIALS).sum()):
+            notes.append(f"Resting on fewer than {_FEW_TRIALS} trials: {count(few, 'bin')}.")
+        return notes
+
+    @property
+    def method(self) -> list[str]:
+        return [
+            "Confidence is mapped linearly to 0–1 and cut into "
+            f"{count(self.bin_count, 'equal bin')}; an edge belongs to the bin above it, and 1 to "
+            "the last. A point is a bin's accuracy against its mean confidence. ECE always uses "
+            f"{ECE_BINS} bins.",
+            self.resampling.method
+            if self.resampling.is_both
+            else "Intervals are Wilson's 95% intervals. They treat trials as independent, and so "
+            "are too narrow where participants or items repeat.",
+            "The type-2 ROC accepts the answers with a confidence of a threshold or more. Its hit "
+            "rate is the share of correct answers accepted, and its false-alarm rate that of "
+            "incorrect ones. The area under it is the pooled AUROC.",
+            "Coverage is the share of all answers accepted, and risk the error rate among them.",
+        ]
+
+    @cached_property
+    def _crossed(self) -> CrossedTrials:
+        return CrossedTrials(self.selection, self.by, self.resampling.seed)
+
+    def _bin_ids(self, group: Ints, probability: Floats) -> Ints:
+        return group * self.bin_count + equal_bins(probability, self.bin_count)
+
+    def _resampled(self, ids: Ints, plain: Intervals) -> Intervals:
+        trials = self._crossed
+        of_row = self._bin_ids(group_rows(trials.keys, self.by).of_row, trials.probability)
+        rows, point = np.arange(len(of_row)), np.searchsorted(ids, of_row)
+        n, right = trials.crossing.pooled(rows, point, trials.correct.astype(np.float64))
+        return trials.pooled_intervals(rows, point, ratio(right, n), plain, (0, 1))
+
+    def _curve(self, x: Floats, y: Floats) -> Curve:
+        order = np.lexsort((-self.counts.confidence, self.counts.cell))
+        return Curve(self.counts.cell[order], self.counts.confidence[order], x[order], y[order])
+
+    def _build_bins(self) -> pd.DataFrame:
+        bins = self.bins
+        values = {
+            "bin": bins.bin,
+            "low": (bins.bin - 1) / self.bin_count,
+            "high": bins.bin / self.bin_count,
+            "n": bins.n.astype(np.int64),
+            "confidence": bins.probability,
+            "accuracy": bins.accuracy.estimate,
+            **bins.accuracy.columns(),
+            WHY_BLANK: explain(len(bins.n), bins.accuracy.blank),
+        }
+        return tidy(self.groups.keys.iloc[bins.group], values)
+
+    def _build_roc(self) -> pd.DataFrame:
+        roc = self.roc
+        reasons = {why: holds[roc.group] for why, holds in one_outcome(self.counts).items()}
+        values = {"threshold": roc.threshold, "false_alarm_rate": roc.x, "hit_rate": roc.y}
+        keys = self.groups.keys.iloc[roc.group]
+        return tidy(keys, {**values, WHY_BLANK: explain(len(keys), reasons)})
+
+    def _build_risk_coverage(self) -> pd.DataFrame:
+        curve = self.risk_coverage
+        values = {"threshold": curve.threshold, "coverage": curve.x, "risk": curve.y}
+        return tidy(self.groups.keys.iloc[curve.group], values)

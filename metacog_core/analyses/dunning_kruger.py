@@ -1,0 +1,295 @@
+"""Do low scorers overestimate themselves by more than regression to the mean explains?"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from metacog_core.analyses import apa
+from metacog_core.analyses.crossed import CrossedTrials, Resampling
+from metacog_core.analyses.hard_easy import HardEasy
+from metacog_core.analyses.quartiles import SHUFFLES, SPLITS, Quartiles, Sample, halves
+from metacog_core.analyses.result import WHY_BLANK, Result, explain, group_names, tidy
+from metacog_core.analyses.slicing import mapped_scale_notes
+from metacog_core.arrays import Floats, sum_by
+from metacog_core.errors import MetacogError, UnsupportedError
+from metacog_core.phrases import count, joined, listed
+from metacog_core.stats import self_assessment as stats
+from metacog_core.stats.self_assessment import QUARTILES, Test
+from metacog_core.store.grouping import Groups, group_rows
+from metacog_core.store.selection import Selection
+
+_FEWEST_UNITS, _FEW_UNITS, _MOST_GROUPS = 5, 50, 200
+# Estimates pile up at an end of the scale when this share of the units is this near to it.
+_PILE, _NEAR = 0.1, 0.05
+FOUND, NOT_FOUND, UNCLEAR = "effect", "no evidence", "cannot tell"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: str
+    p: float
+    reason: str
+
+
+class DunningKruger(Result):
+    tables = ("tests", "quartiles", "verdict", "units", "difficulty")
+
+    def __init__(self, selection: Selection, by: Sequence[str], seed: int = 0) -> None:
+        super().__init__(selection, by)
+        self.seed = Resampling(seed=seed).seed
+        self._by_as_asked = self.by
+        self.ran_once = selection.ran_once
+        self._unit_keys = selection.participant_keys
+        if self.ran_once:
+            self._unit_keys = ["agent", *selection.varying("category")]
+            self.by = [name for name in self.by if name not in self._unit_keys]
+        self.unit = " × ".join(self._unit_keys) if self.ran_once else "participant"
+
+    @cached_property
+    def hard_easy(self) -> HardEasy:
+        return HardEasy(self.selection, self._by_as_asked, self.seed)
+
+    @cached_property
+    def units(self) -> Groups:
+        return group_rows(self._trials.keys, [*self.by, *self._unit_keys])
+
+    @cached_property
+    def groups(self) -> Groups:
+        return group_rows(self.units.keys, self.by)
+
+    @cached_property
+    def points(self) -> tuple[Floats, Floats, Floats]:
+        """Each unit's trials, score and self-estimate."""
+        trials, units = self._trials, self.units
+        n, right, stated = (
+            sum_by(units.of_row, trials.n * value, len(units))
+            for value in (1, trials.correct, trials.probability)
+        )
+        return n, right / n, stated / n
+
+    @cached_property
+    def samples(self) -> dict[int, Sample]:
+        """The groups that have units enough, and scores to rank them by."""
+        if len(self.groups) > _MOST_GROUPS:
+            raise MetacogError(
+                f"{len(self.groups):,} groups are too many to test. Filter them, or group by less, "
+                f"down to {_MOST_GROUPS}."
+            )
+        _, score, estimate = self.points
+        members = {g: self.groups.of_row == g for g in range(len(self.groups))}
+        members = {g: rows for g, rows in members.items() if not _why_unfit(score[rows])}
+        if not members:
+            raise UnsupportedError(
+                f"A Dunning–Kruger test needs {_FEWEST_UNITS} units or more whose scores differ, "
+                "and no group of this slice has them. A unit is a participant, or where each model "
+                "ran once, an agent in a category. Add a participant or a category column."
+            )
+        trials = self._trials
+        rows = (trials.n, trials.correct.astype(np.float64), trials.probability)
+        split = halves(self.units.of_row, trials.crossing.items.of_row, *rows, self.seed)
+        return {
+            group: Sample(score[own], estimate[own], *(half[:, own] for half in split))
+            for group, own in members.items()
+        }
+
+    @cached_property
+    def quartiles(self) -> dict[int, Quartiles]:
+        return {group: Quartiles.of(sample, self.seed) for group, sample in self.samples.items()}
+
+    @cached_property
+    def verdicts(self) -> list[Verdict]:
+        return [self._verdict(group) for group in range(len(self.groups))]
+
+    @property
+    def headline(self) -> str:
+        outcomes = np.array([verdict.outcome for verdict in self.verdicts])
+        openings = {
+            FOUND: "Low scorers overestimate themselves by more than a straight line explains for",
+            NOT_FOUND: "There is no evidence of a Dunning–Kruger effect for",
+            UNCLEAR: "It cannot be told for",
+        }
+        names = np.array(self._names)
+        return " ".join(
+            f"{opening} {joined(found) if len(found) <= 4 else count(len(found), 'group')}."
+            for outcome, opening in openings.items()
+            if len(found := names[outcomes == outcome])
+        )
+
+    def notes(self, name: str | None = None) -> list[str]:
+        verdicts = self.verdict_lines if self.table_name(name) == "tests" else []
+        return [*verdicts, *super().notes(name)]
+
+    @property
+    def verdict_lines(self) -> list[str]:
+        return [
+            f"Verdict for {name}: {verdict.outcome}. {verdict.reason}"
+            for name, verdict in zip(self._names, self.verdicts, strict=True)
+        ]
+
+    def cautions(self, name: str) -> list[str]:
+        notes = super().cautions(name) + mapped_scale_notes(self.selection, "the self-estimate")
+        if name == "difficulty":
+            return notes + self.hard_easy.notes()
+        notes.append(f"The unit is the {self.unit}: {count(len(self.units), 'unit')}.")
+        if name == "units":
+            return notes
+        if self.ran_once and len(self._unit_keys) > 1:
+            notes.append(
+                "Units share agents and categories. The verdict allows for that with an intercept "
+                "for each; the four tests treat units as independent."
+            )
+        elif not self.ran_once and len(self.samples) < len(self.groups):
+            notes.append("To test models that ran once, filter to them: the unit then changes.")
+        at_top = [self._names[g] for g, s in self.samples.items() if _piles_up(1 - s.estimate)]
+        if at_top:
+            notes.append(
+                f"Confidence is at the ceiling for {listed(at_top)}, where Glejser's test gives "
+                "mostly false positives."
+            )
+        if name == "quartiles":
+            notes.append("Equal scores share a quartile, so quartiles can differ in size.")
+        return notes
+
+    @property
+    def method(self) -> list[str]:
+        return [
+            f"The unit is the {self.unit}. Its score is its accuracy, and its self-estimate its "
+            "mean confidence, as a probability.",
+            "classic: the correlation of the score with the overestimate. It is negative even for "
+            "random self-estimates, because the score is on both sides. “shuffled” is its mean, "
+            f"and the grey band the quartiles' middle 95%, over up to {SHUFFLES:,} shuffles of "
+            f"the self-estimates among units (seed {self.seed}).",
+            "split_half: the same, with units ranked on a random half of the items and measured on "
+            f"the other, averaged over {SPLITS} splits used both ways round. That removes shared "
+            "noise, but stays negative when everyone gives much the same estimate.",
+            "quadratic and glejser are the tests of Gignac and Zajenkowski (2020). The effect "
+            "predicts a positive coefficient of score², so that estimates level off towards the "
+            "low scores, and a negative correlation of the score with the size of the residuals "
+            "from a straight line. All four p values are two-sided.",
+            "The verdict rests on the quadratic term alone: one-sided at 5%, with the larger p of "
+            "ordinary and of HC3 errors. Glejser's test also fires for calibrated observers and at "
+            "a ceiling. A floor, such as ratings that stop at chance, also bends the curve "
+            "upwards, so look at the units.",
+        ]
+
+    @cached_property
+    def _trials(self) -> CrossedTrials:
+        return CrossedTrials(self.selection, self.by, self.seed, self._unit_keys)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return group_names(self.groups.keys) if self.by else ["the agents together"]
+
+    def _why_unfit(self, group: int) -> str:
+        return _why_unfit(self.points[1][self.groups.of_row == group])
+
+    def _verdict(self, group: int) -> Verdict:
+        if (sample := self.samples.get(group)) is None:
+            return Verdict(UNCLEAR, math.nan, f"It has {self._why_unfit(group)}.")
+        keys = self.units.keys[self.groups.of_row == group]
+        blocks = [group_rows(keys, [name]) for name in self._unit_keys] if self.ran_once else []
+        shared = [block.of_row for block in blocks if len(block) < len(keys)]
+        fits = [
+            stats.quadratic(sample.score, sample.estimate, robust=robust, blocks=shared)
+            for robust in (False, True)
+        ]
+        if why := fits[0].why_blank or fits[1].why_blank:
+            return Verdict(UNCLEAR, math.nan, f"The curve cannot be tested: {why}.")
+        p = max(fit.p_above_zero for fit in fits)
+        test = f"(quadratic term, one-sided {apa.p_value(p)})"
+        if p < apa.ALPHA and _piles_up(sample.estimate):
+            floor = "but estimates at the bottom of the scale bend it so without any effect"
+            return Verdict(UNCLEAR, p, f"The curve bends upwards {test}, {floor}.")
+        if p < apa.ALPHA:
+            return Verdict(FOUND, p, f"Self-estimates level off towards the low scores {test}.")
+        reason = f"Self-estimates do not clearly level off towards the low scores {test}."
+        spread = stats.glejser(sample.score, sample.estimate)
+        if spread.p < apa.ALPHA and spread.estimate < 0:
+            reason += " They scatter more there, but a bounded scale does that too."
+        if len(sample.score) < _FEW_UNITS:
+            reason += f" With {len(sample.score)} units, only a large effect would show."
+        return Verdict(NOT_FOUND, p, reason)
+
+    def _tests(self, group: int) -> dict[str, Test]:
+        if (sample := self.samples.get(group)) is None:
+            blank = Test(why_blank=self._why_unfit(group))
+            return dict.fromkeys(("classic", "split_half", "quadratic", "glejser"), blank)
+        score, estimate, n = sample.score, sample.estimate, len(sample.score)
+        return {
+            "classic": stats.correlation_test(stats.pearson(score, estimate - score), n),
+            "split_half": stats.correlation_test(self.quartiles[group].split_r, n),
+            "quadratic": stats.quadratic(score, estimate),
+            "glejser": stats.glejser(score, estimate),
+        }
+
+    def _build_tests(self) -> pd.DataFrame:
+        sizes, shuffled = np.bincount(self.groups.of_row), self.quartiles
+        rows = [
+            {
+                "test": name,
+                "n": sizes[group],
+                "estimate": test.estimate,
+                "t": test.t,
+                "df": test.df,
+                "p": test.p,
+                "shuffled": shuffled[group].shuffled_r
+                if name == "classic" and group in shuffled
+                else math.nan,
+                WHY_BLANK: test.why_blank,
+            }
+            for group in range(len(self.groups))
+            for name, test in self._tests(group).items()
+        ]
+        values = pd.DataFrame(rows).astype({"df": "Int64"})
+        keys = self.groups.keys.iloc[np.arange(len(rows)) * len(self.groups) // len(rows)]
+        return tidy(keys, dict(values))
+
+    def _build_quartiles(self) -> pd.DataFrame:
+        frames = []
+        for group, found in self.quartiles.items():
+            intervals = found.estimate.intervals("no interval from one unit")
+            reasons = {
+                "ties leave this quartile empty": found.score.n == 0,
+                "no split gives this quartile": np.isnan(found.split_score),
+            }
+            values = {
+                "quartile": np.arange(1, QUARTILES + 1),
+                "n": found.score.n.astype(np.int64),
+                "score": found.score.mean,
+                "estimate": found.estimate.mean,
+                **intervals.columns(),
+                "shuffled": found.shuffled,
+                "shuffled_low": found.shuffled_low,
+                "shuffled_high": found.shuffled_high,
+                "split_score": found.split_score,
+                "split_estimate": found.split_estimate,
+                WHY_BLANK: explain(QUARTILES, reasons | intervals.blank),
+            }
+            frames.append(tidy(self.groups.keys.iloc[[group] * QUARTILES], values))
+        return pd.concat(frames, ignore_index=True)
+
+    def _build_verdict(self) -> pd.DataFrame:
+        found = pd.DataFrame(self.verdicts).rename(columns={"outcome": "verdict"})
+        return tidy(self.groups.keys, {"n": np.bincount(self.groups.of_row), **dict(found)})
+
+    def _build_units(self) -> pd.DataFrame:
+        n, score, estimate = self.points
+        values = {"trials": n.astype(np.int64), "score": score, "estimate": estimate}
+        return tidy(self.units.keys, values)
+
+    def _build_difficulty(self) -> pd.DataFrame:
+        return self.hard_easy.table()
+
+
+def _why_unfit(score: Floats) -> str:
+    if len(score) < _FEWEST_UNITS:
+        return f"fewer than {_FEWEST_UNITS} units"
+    return "" if stats.varies(score) else "the same score in every unit"
+
+
+def _piles_up(distance_from_end: Floats) -> bool:
+    return bool((distance_from_end <= _NEAR).mean() >= _PILE)

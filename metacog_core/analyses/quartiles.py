@@ -1,0 +1,106 @@
+"""Scores and self-estimates by quartile of score: as they are, shuffled, and on split halves."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from metacog_core.arrays import Floats, Ints, ratio, sum_by
+from metacog_core.stats.intervals import Means, means_of_values
+from metacog_core.stats.self_assessment import QUARTILES, pearson, quartile
+
+SHUFFLES, SPLITS = 1000, 50
+_SHUFFLED_VALUES = 5_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One group's units. The halves have a row for each split, and NaN where one is empty."""
+
+    score: Floats
+    estimate: Floats
+    ranking_half: Floats
+    other_score: Floats
+    other_estimate: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Quartiles:
+    """An entry for each quartile; NaN where ties leave one empty."""
+
+    score: Means
+    estimate: Means
+    # The mean and the middle 95% of the quartile's mean estimate, and the classic r, when shuffled.
+    shuffled: Floats
+    shuffled_low: Floats
+    shuffled_high: Floats
+    shuffled_r: float
+    split_score: Floats
+    split_estimate: Floats
+    split_r: float
+
+    @classmethod
+    def of(cls, sample: Sample, seed: int) -> Self:
+        bins = quartile(sample.score)
+        score, estimate = (
+            means_of_values(bins, values, QUARTILES) for values in (sample.score, sample.estimate)
+        )
+        shuffled = np.where(score.n > 0, sample.estimate.mean(), np.nan)
+        return cls(score, estimate, shuffled, *_shuffled(sample, seed), *_split(sample))
+
+
+def _shuffled(sample: Sample, seed: int) -> tuple[Floats, Floats, float]:
+    # Sorted first, so that the order of participants cannot matter.
+    score, estimate = np.sort(sample.score), np.sort(sample.estimate)
+    shuffles = int(np.clip(_SHUFFLED_VALUES // len(score), 200, SHUFFLES))
+    dealt = np.random.default_rng(seed).permuted(np.tile(estimate, (shuffles, 1)), axis=1)
+    is_member = quartile(score)[:, None] == np.arange(QUARTILES)
+    low, high = np.percentile(ratio(dealt @ is_member, is_member.sum(axis=0)), [2.5, 97.5], axis=0)
+
+    centred = score - score.mean()
+    excess = dealt - estimate.mean() - centred
+    spread = np.linalg.norm(excess, axis=1) * np.linalg.norm(centred)
+    return low, high, float(_mean_of_known(ratio(excess @ centred, spread)))
+
+
+def _split(sample: Sample) -> tuple[Floats, Floats, float]:
+    scores, estimates, correlations = [], [], []
+    for ranking, score, estimate in zip(
+        sample.ranking_half, sample.other_score, sample.other_estimate, strict=True
+    ):
+        known = ~np.isnan(ranking + score)
+        bins = quartile(ranking[known])
+        scores.append(_means(bins, score[known]))
+        estimates.append(_means(bins, estimate[known]))
+        correlations.append(pearson(ranking[known], (estimate - score)[known]))
+    score, estimate, r = (_mean_of_known(np.array(v)) for v in (scores, estimates, correlations))
+    return score, estimate, float(r)
+
+
+def _means(bins: Ints, values: Floats) -> Floats:
+    return ratio(sum_by(bins, values, QUARTILES), np.bincount(bins, minlength=QUARTILES))
+
+
+def _mean_of_known(values: Floats) -> Floats:
+    return ratio(np.nansum(values, axis=0), (~np.isnan(values)).sum(axis=0))
+
+
+def halves(
+    unit: Ints, item: Ints, n: Floats, right: Floats, stated: Floats, seed: int
+) -> tuple[Floats, Floats, Floats]:
+    """For random halves of the items, each used both ways round: a Sample's three halves.
+
+    Rows are `n` trials with the same outcome and probability. Trials whose item is below 0 are
+    dealt on their own.
+    """
+    rng, units, is_loose = np.random.default_rng(seed), int(unit.max()) + 1, item < 0
+    scores, estimates = [], []
+    for _ in range(SPLITS):
+        first = n * (rng.permutation(int(item.max()) + 1) % 2)[item] if item.max() >= 0 else n * 0
+        first[is_loose] = rng.binomial(n[is_loose].astype(np.int64), 0.5)
+        for half in (first, n - first):
+            trials = sum_by(unit, half, units)
+            scores.append(ratio(sum_by(unit, half * right, units), trials))
+            estimates.append(ratio(sum_by(unit, half * stated, units), trials))
+    other = np.arange(2 * SPLITS) ^ 1
+    return np.array(scores), np.array(scores)[other], np.array(estimates)[other]

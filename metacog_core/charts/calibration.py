@@ -1,0 +1,132 @@
+"""The reliability diagram, the type-2 ROC, and risk against coverage."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from metacog_core.analyses.calibration import Calibration, Curve
+from metacog_core.charts import theme
+
+_BARS_HEIGHT = 60
+_MOST_DOTTED = 25
+
+
+def calibration_chart(result: Calibration, look: theme.Look, table: str) -> theme.Chart:
+    if table == "bins":
+        return _reliability(result, look)
+    if table == "roc":
+        titles = ("False-alarm rate", "Hit rate")
+        caption = "The shares of wrong and of right answers above each confidence. Dashed: chance."
+        return _curves(result, look, result.roc, titles, caption, is_roc=True)
+    titles = ("Coverage", "Risk")
+    caption = "Coverage: the share of answers kept, most confident first. Risk: their error rate."
+    return _curves(result, look, result.risk_coverage, titles, caption, is_roc=False)
+
+
+def _share_axis(title: str, width: int) -> alt.X:
+    x = alt.X("x:Q", title=title, scale=alt.Scale(domain=[0, 1], padding=8, nice=False))
+    return x.axis(format="%", tickCount=5 if width > 250 else 2)
+
+
+def _reliability(result: Calibration, look: theme.Look) -> theme.Chart:
+    """A panel for each group, with its counts as bars under the curve."""
+    bins, keys = result.bins, result.groups.keys
+    groups = theme.labelled(keys, look, list(keys.columns))
+    columns, width, height = theme.panel_grid(len(groups), height=290)
+    base_line = height + _BARS_HEIGHT + 12
+    tallest = pd.Series(bins.n).groupby(bins.group).transform("max").to_numpy()
+    points = groups.iloc[bins.group].assign(
+        x=bins.probability,
+        y=bins.accuracy.estimate,
+        low=bins.accuracy.low,
+        high=bins.accuracy.high,
+        n=bins.n,
+        left=(bins.bin - 0.94) / result.bin_count,
+        middle=(bins.bin - 0.5) / result.bin_count,
+        right=(bins.bin - 0.06) / result.bin_count,
+        top=base_line - np.maximum((_BARS_HEIGHT - 14) * bins.n / tallest, 1),
+    )
+    x = _share_axis("Confidence, as a probability", width)
+    y_scale = alt.Scale(domain=[0, 1], range=[height, 6], nice=False)
+
+    def y(field: str) -> alt.Y:
+        return alt.Y(f"{field}:Q", title="Accuracy", scale=y_scale).axis(format="%", tickCount=5)
+
+    base = theme.layer("points").encode(x, color=theme.colour(result, look, groups, legend=False))
+    top = alt.Y("top:Q", scale=None, axis=None)
+    shares = (("x", "confidence"), ("y", "accuracy"))
+    tooltip = [alt.Tooltip(f"{field}:Q", title=title, format=".1%") for field, title in shares]
+    layers = [
+        theme.guide("diagonal").encode(x, y("y")),
+        base.mark_rule(strokeWidth=1.2).encode(y("low"), y2="high:Q"),
+        base.mark_line(strokeWidth=2).encode(y("y")),
+        base.mark_circle(size=55, opacity=1).encode(y("y"), tooltip=["group:N", *tooltip, "n:Q"]),
+        base.mark_rect(opacity=0.45).encode(
+            _field(x, "left"), top, x2="right:Q", y2=alt.value(base_line), tooltip=["n:Q"]
+        ),
+    ]
+    if width / result.bin_count >= 24:
+        counts = base.mark_text(fontSize=10, dy=-6)
+        short = [f"{n:.0f}" if n < 10_000 else f"{n / 1000:.0f}k" for n in bins.n]
+        points["count"] = short
+        layers.append(counts.encode(_field(x, "middle"), top, text="count:N"))
+    chart = theme.in_panels(layers, columns, width, base_line)
+    lines = theme.interval_caption(result.resampling, "Wilson's 95% intervals")
+    caption = f"Dashed: perfect calibration. Whiskers: {lines}. Below: trials in each bin."
+    data = {"diagonal": theme.diagonal(groups, (0, 1), (0, 1)), "points": points}
+    return theme.finish(chart, data, result, look, caption)
+
+
+def _field(x: alt.X, name: str) -> alt.X:
+    other: alt.X = x.copy()
+    other.shorthand = f"{name}:Q"
+    return other
+
+
+def _curves(
+    result: Calibration,
+    look: theme.Look,
+    curve: Curve,
+    titles: tuple[str, str],
+    caption: str,
+    *,
+    is_roc: bool,
+) -> theme.Chart:
+    keys = result.groups.keys
+    groups = theme.labelled(keys, look, theme.panel_columns(keys, look))
+    sizes = np.bincount(curve.group)
+    order = np.arange(len(curve.group)) - (np.cumsum(sizes) - sizes)[curve.group]
+    every = -(-sizes * len(sizes) // theme.MOST_POINTS)[curve.group]
+    is_kept = (order % every == 0) | (order == sizes[curve.group] - 1)
+    if not is_kept.all():
+        caption += " Long curves are drawn through evenly spaced thresholds."
+    points = groups.iloc[curve.group].assign(
+        x=curve.x,
+        y=curve.y,
+        threshold=curve.threshold,
+        order=order,
+        size=np.where(sizes[curve.group] <= _MOST_DOTTED, 35, 6),
+    )[is_kept & ~np.isnan(curve.x + curve.y)]
+
+    columns, width, height = theme.panel_grid(groups["panel"].nunique(), height=350)
+    width = min(width, 560) if is_roc else width
+    x = _share_axis(titles[0], width)
+    y_scale = alt.Scale(domain=[0, 1], padding=8, nice=False) if is_roc else alt.Scale(zero=True)
+    y = alt.Y("y:Q", title=titles[1], scale=y_scale).axis(format="%", tickCount=5)
+    base = theme.layer("points").encode(x, y, color=theme.colour(result, look, points))
+    shares = [
+        alt.Tooltip(f"{f}:Q", title=t, format=".1%") for f, t in zip("xy", titles, strict=True)
+    ]
+    layers = [
+        theme.guide("diagonal").encode(x, y),
+        base.mark_line(strokeWidth=2).encode(detail="series:N", order="order:Q"),
+        base.mark_circle(opacity=1).encode(
+            size=alt.Size("size:Q", scale=None), tooltip=["group:N", "threshold:Q", *shares]
+        ),
+    ]
+    data = {"points": points} | (
+        {"diagonal": theme.diagonal(groups, (0, 1), (0, 1))} if is_roc else {}
+    )
+    return theme.finish(
+        theme.in_panels(layers, columns, width, height), data, result, look, caption
+    )

@@ -1,0 +1,37 @@
+"""The interaction plot of a group test."""
+
+from dataclasses import replace
+
+from metacog_core.analyses.anova import Anova
+from metacog_core.charts import theme
+from metacog_core.charts.profile import profile_chart
+
+
+def interaction_chart(result: Anova, look: theme.Look) -> theme.Chart:
+    """The factor with the most levels runs along x, unless it was chosen for colour or panels."""
+    keys, means = result.cells
+    free = [name for name in result.by if name not in look.columns] or result.by
+    across = max(reversed(free), key=lambda name: keys[name].nunique())
+    others = [name for name in result.by if name != across]
+    if look.colour not in others:
+        look = replace(look, colour=next((name for name in others if name != look.facet), None))
+    if "correct" in keys:
+        keys = keys.assign(correct=keys["correct"].cat.rename_categories(["Incorrect", "Correct"]))
+    lines = theme.series(keys, others, look)
+    ends = means.intervals("")
+    points = lines.assign(
+        level=keys[across].astype("str").array,
+        y=means.mean,
+        low=ends.low,
+        high=ends.high,
+        n=means.n,
+    )
+    return profile_chart(
+        result,
+        look,
+        points,
+        levels=list(keys[across].cat.categories),
+        titles=(across, result.measure.title),
+        caption="Means over participants, with each cell's own 95% interval.",
+        reference=result.measure.reference,
+    )

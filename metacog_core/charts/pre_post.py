@@ -1,0 +1,67 @@
+"""The figures of ratings before and after the question."""
+
+import pandas as pd
+
+from metacog_core.analyses.pre_post import RATING_TITLES, PrePost
+from metacog_core.charts import rating_counts, theme
+from metacog_core.charts.heat_map import heat_map
+from metacog_core.charts.profile import profile_chart
+
+
+def pre_post_chart(result: PrePost, look: theme.Look, table: str) -> theme.Chart:
+    result.require(table)
+    match table:
+        case "quadrants" | "closeness":
+            return rating_counts.class_bars(result, look, table)
+        case "pairs":
+            return rating_counts.before_against_after(result, look)
+        case "distribution":
+            return rating_counts.histograms(result, look)
+        case "summary":
+            return _means(result, look)
+        case "grid":
+            return heat_map(result, look)
+    return _lines(result, look, table)
+
+
+def _means(result: PrePost, look: theme.Look) -> theme.Chart:
+    keys = result.groups.keys
+    groups = theme.labelled(keys, look, theme.panel_columns(keys, look))
+    order = sorted(result.means, key=lambda role: role.startswith("relative"))
+    frames = []
+    for role, means in result.means.items():
+        ends = {"low": means.mean - means.sd, "high": means.mean + means.sd}
+        rows = groups.assign(level=RATING_TITLES[role], y=means.mean, n=means.n, **ends)
+        # A line joins before to after, within one kind of rating.
+        frames.append(rows.assign(stretch=role.removesuffix("_pre")))
+    return profile_chart(
+        result,
+        look,
+        pd.concat(frames),
+        levels=[RATING_TITLES[role] for role in order],
+        titles=(None, f"Mean rating ({result.selection.scale})"),
+        caption="Bars: one SD either way, over trials.",
+    )
+
+
+def _lines(result: PrePost, look: theme.Look, across: str) -> theme.Chart:
+    """A panel for each rating, and one for accuracy."""
+    cells, n, accuracy, means = result.profile(across)
+    scale = result.selection.scale
+    lines = theme.series(cells.keys, [name for name in result.by if name != across], look)
+    lines = lines.assign(level=cells.keys[across].astype("str").array, n=n)
+    titles = [*(RATING_TITLES[role] for role in means), "Accuracy"]
+    points, spans = [], []
+    for position, values in enumerate([*means.values(), accuracy]):
+        points.append(theme.subpanels(lines, titles, position).assign(y=values))
+        low, high = (0, 1) if values is accuracy else (scale.low, scale.high)
+        spans.append(theme.panels_of(points[-1]).assign(low=low, high=high))
+    return profile_chart(
+        result,
+        look,
+        pd.concat(points),
+        levels=theme.levels_of(cells.keys, across),
+        titles=(across, None),
+        caption=f"Mean ratings ({scale}) and accuracy, over trials.",
+        spans=pd.concat(spans),
+    )

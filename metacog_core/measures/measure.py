@@ -1,0 +1,62 @@
+"""What is known about a measure."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+
+from metacog_core.measures.counts import CountTable, Estimate
+
+Compute = Callable[[CountTable], Estimate]
+UNBOUNDED = (-math.inf, math.inf)
+
+
+class Needs(Enum):
+    NOTHING = ""
+    CORRECT = "a correct answer"
+    INCORRECT = "an incorrect answer"
+    OUTCOMES = "right and wrong answers"
+    RANKS = "right and wrong answers, and confidence that varies"
+    PROBABILITY = "confidence that is a probability"
+    TWO_CHOICES = "a two-choice task, with accuracy above 0.5 and below 1"
+    STIMULI = "a two-valued stimulus and response"
+
+
+@dataclass(frozen=True)
+class Measure:
+    compute: Compute
+    title: str
+    meaning: str
+    formula: str
+    # None stands for the dataset's confidence scale.
+    range: tuple[float, float] | None
+    needs: Needs = Needs.NOTHING
+    source: str = ""
+    # The value that means no bias, no skill or ideal efficiency, drawn as a line.
+    reference: float | None = None
+    # Whether a figure shows the whole range. Most values fill only a small part of theirs.
+    spans_axis: bool = False
+    moves_with_accuracy: bool = False
+    # A resample repeats items, which such a measure takes for signal.
+    inflated_by_repeats: bool = False
+    # Resampled in its place, where the measure is this one less a costly constant.
+    uncorrected: Compute | None = None
+
+    @property
+    def name(self) -> str:
+        return self.compute.__name__
+
+    @property
+    def range_text(self) -> str:
+        if self.range is None:
+            return "the confidence scale"
+        low, high = (f"{end:g}".replace("-", "−") for end in self.range)
+        if self.range == UNBOUNDED:
+            return "any number"
+        return f"{low} or more" if math.isinf(self.range[1]) else f"{low} to {high}"
+
+    @property
+    def description(self) -> str:
+        needs = f" Needs {self.needs.value}." if self.needs.value else ""
+        source = f" Source: {self.source}." if self.source else ""
+        return f"{self.meaning} Formula: {self.formula}. Range: {self.range_text}.{needs}{source}"

@@ -1,0 +1,96 @@
+"""Tests of how self-estimates depend on scores (Gignac and Zajenkowski 2020)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from metacog_core.arrays import RELATIVE_NOISE, Floats, Ints
+
+QUARTILES = 4
+
+
+@dataclass(frozen=True)
+class Test:
+    """NaN where it is undefined, with the reason."""
+
+    estimate: float = math.nan
+    t: float = math.nan
+    df: float = math.nan
+    why_blank: str = ""
+
+    @property
+    def p(self) -> float:
+        """Two-sided."""
+        return float(2 * special.stdtr(self.df, -abs(self.t)))
+
+    @property
+    def p_above_zero(self) -> float:
+        return float(special.stdtr(self.df, -self.t))
+
+
+def varies(values: Floats) -> bool:
+    return len(values) > 1 and not _is_noise(values - values.mean(), values)
+
+
+def pearson(x: Floats, y: Floats) -> float:
+    return float(np.corrcoef(x, y)[0, 1]) if varies(x) and varies(y) else math.nan
+
+
+def correlation_test(r: float, n: int) -> Test:
+    if math.isnan(r):
+        return Test(why_blank="a value never varies")
+    if 1 - r**2 < RELATIVE_NOISE:
+        return Test(r, why_blank="the points lie exactly on a line")
+    return Test(r, r * math.sqrt((n - 2) / (1 - r**2)), n - 2)
+
+
+def glejser(score: Floats, estimate: Floats) -> Test:
+    """The correlation of the score with the size of the residuals from a straight line."""
+    design = np.c_[np.ones(len(score)), score]
+    residuals = estimate - design @ np.linalg.lstsq(design, estimate)[0]
+    if _is_noise(residuals, estimate):
+        return Test(why_blank="the points lie exactly on a line")
+    return correlation_test(pearson(score, np.abs(residuals)), len(score))
+
+
+def quadratic(
+    score: Floats, estimate: Floats, *, robust: bool = False, blocks: Sequence[Ints] = ()
+) -> Test:
+    """The coefficient of score² beside the score, and beside an intercept for each block's levels.
+
+    With `robust`, its error is HC3, which does not take the residuals' spread to be constant.
+    """
+    centred = score - score.mean()
+    dummies = [block[:, None] == np.unique(block) for block in blocks]
+    others = np.column_stack([np.ones(len(score)), centred, *dummies])
+    vectors, lengths, _ = np.linalg.svd(others, full_matrices=False)
+    basis = vectors[:, lengths > 1e-9 * lengths[0]]
+    bend, left = (values - basis @ (basis.T @ values) for values in (centred**2, estimate))
+    df, size = len(score) - basis.shape[1] - 1, float(bend @ bend)
+    if df < 1 or size < 1e-12 * float((centred**4).sum()) or size == 0:
+        return Test(why_blank="too few distinct scores for a curve")
+    coefficient = float(bend @ left) / size
+    residuals = left - coefficient * bend
+    if _is_noise(residuals, estimate):
+        return Test(coefficient, why_blank="the points lie exactly on the curve")
+    if robust:
+        leverage = (basis**2).sum(axis=1) + bend**2 / size
+        if ((1 - leverage < 1e-9) & (bend**2 > 1e-12 * size)).any():
+            return Test(coefficient, why_blank="the curve rests on a single point")
+        error = math.sqrt(((bend * residuals / np.maximum(1 - leverage, 1e-9)) ** 2).sum()) / size
+    else:
+        error = math.sqrt(float(residuals @ residuals) / df / size)
+    return Test(coefficient, coefficient / error, df)
+
+
+def quartile(score: Floats) -> Ints:
+    """0 to 3, by the middle of each score's ranks, so that equal scores share a quartile."""
+    _, position, ties = np.unique(score, return_inverse=True, return_counts=True)
+    return np.asarray((QUARTILES * (2 * np.cumsum(ties) - ties) // (2 * len(score)))[position])
+
+
+def _is_noise(deviations: Floats, values: Floats) -> bool:
+    return bool(deviations @ deviations <= RELATIVE_NOISE**2 * (values @ values))

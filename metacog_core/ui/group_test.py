@@ -1,0 +1,45 @@
+"""The factors of a group test, and what to offer when they cannot be tested."""
+
+from functools import partial
+
+import streamlit as st
+
+from metacog_core.analyses.anova import Anova, UntestableError
+from metacog_core.analyses.factors import is_within, usual_factors
+from metacog_core.analyses.metrics import Metrics
+from metacog_core.charts.differences import differences_chart
+from metacog_core.ui import blocks
+from metacog_core.ui.memory import remembered
+from metacog_core.ui.sidebar import View
+from metacog_core.ui.text import plain
+
+
+def choose_factors(view: View) -> tuple[list[str], list[str]]:
+    """The between and the within factors. Each list offers those that the data allows there."""
+    selection = view.selection
+    names = [name for name in (*view.factors, "correct") if name != "participant"]
+    kinds = {name: is_within(selection, name) for name in names}
+    usual = usual_factors(selection)
+
+    def choose(label: str, key: str, *, within: bool) -> list[str]:
+        options = [name for name, kind in kinds.items() if kind is within]
+        default = [name for name in usual if name in options]
+        return st.multiselect(
+            label, options, default, placeholder="None", key=key, bind="query-params"
+        )
+
+    return (
+        choose("Between participants", "between", within=False),
+        choose("Within participants", "within", within=True),
+    )
+
+
+def offer_paired_comparison(view: View, test: Anova, error: UntestableError) -> None:
+    can_pair = bool(view.selection.varying("agent"))
+    offer = " Agents can still be compared in pairs, by resampling their items." * can_pair
+    st.info(plain(f"This design cannot be tested: {error.cause}.{offer}"))
+    if can_pair:
+        result = remembered(Metrics, view.selection, ["agent", *test.by], [test.measure.name])
+        blocks.figure(partial(differences_chart, result), view.look, "differences")
+        blocks.tables(result, "paired", {"differences": "Differences between agents"})
+        blocks.method(result)

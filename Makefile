@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: app test lint local-model sample screenshots
+.PHONY: app test lint local-model sample screenshots manual simulations
 
 app: $(VENV)/.app
 	$(BIN)/metacog app $(ARGS)
@@ -24,6 +24,13 @@ sample: $(VENV)/.app
 
 screenshots: $(VENV)/.dev
 	$(BIN)/python -m tests.screenshots
+
+manual: $(VENV)/.dev
+	$(BIN)/python -m tests.measure_tables
+
+simulations: $(VENV)/.app
+	$(BIN)/python -m benchmarks.interval_coverage
+	$(BIN)/python -m benchmarks.dunning_kruger_errors
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

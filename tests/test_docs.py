@@ -7,6 +7,7 @@ from metacog_core.cli import main
 from metacog_core.measures.catalogue import MEASURES
 from metacog_core.trials import ROLES
 from tests.conftest import ROOT
+from tests.measure_tables import with_current_tables
 
 
 def manual(name):
@@ -30,3 +31,7 @@ def test_the_python_example_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(re.search(r"```python\n(.*?)```", manual("scripting"), re.DOTALL)[1], {})
     assert "Simulated careful" in (tmp_path / "folded_x.svg").read_text(encoding="utf-8")
+
+
+def test_the_tables_of_measures_are_those_of_the_catalogue():
+    assert with_current_tables(manual("measures")) == manual("measures"), "run: make manual"

@@ -1,11 +1,16 @@
 import math
+from itertools import combinations, permutations
 
 import numpy as np
+import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import entropy
+from sklearn.isotonic import IsotonicRegression
 from sklearn.metrics import brier_score_loss, mutual_info_score, roc_auc_score
 
+import metacog_core as mc
 from metacog_core.measures.catalogue import MEASURES
 from metacog_core.measures.counts import CountTable
 
@@ -27,13 +32,60 @@ def test_rating_counts_of_maniscalco_and_lau():
     y = np.repeat([1] * 4 + [0] * 8 + [1] * 4, s1 + s2)
     c = np.repeat([4, 3, 2, 1, 1, 2, 3, 4] * 2, s1 + s2)
     assert value("auroc", y, c) == pytest.approx(0.737016, abs=1e-6)
+    assert value("gamma", y, c) == pytest.approx(0.617146, abs=1e-6)
+    assert value("phi", y, c) == pytest.approx(0.351216, abs=1e-6)
     assert value("delta_confidence", y, c) == pytest.approx(0.980478, abs=1e-6)
+    assert value("meta_i", y, c) == pytest.approx(0.099612, abs=1e-6)
 
 
 def test_meta_i_of_dayans_table_1():
     counts = [138, 5, 440, 415]
     y, c = np.repeat([0, 0, 1, 1], counts), np.repeat([0, 1, 0, 1], counts)
+    assert value("meta_i", y, c) == pytest.approx(0.094, abs=5e-4)
     assert value("meta_i_max", y, c) == pytest.approx(0.094, abs=5e-4)
+
+
+def test_meta_i_cuts_many_levels_into_deciles():
+    rng = np.random.default_rng(0)
+    c = rng.random(200)
+    y = rng.random(200) < c
+    expected = mutual_info_score(y, pd.qcut(c, 10, labels=False)) / math.log(2)
+    assert value("meta_i", y, c) == pytest.approx(expected)
+
+
+def test_a_ceiling_does_not_swallow_the_levels_below_it():
+    # Every decile's edge is 1, yet the 12 errors are told from the 188 correct answers.
+    y, c = [0] * 12 + [1] * 188, [*np.arange(12) / 20, *[1] * 188]
+    assert value("meta_i", y, c) == pytest.approx(entropy([12, 188], base=2))
+
+
+@pytest.mark.parametrize("name", ["meta_i", "meta_i_max"])
+def test_the_correction_is_the_mean_over_all_shuffles(name):
+    y, c = [1, 1, 1, 1, 1, 0, 1, 0, 0], np.array([5, 5, 4, 3, 3, 3, 2, 2, 1]) / 5
+    splits = [c] if name == "meta_i" else [c > cutoff for cutoff in set(c)]
+    shuffled = [
+        max(mutual_info_score(np.isin(range(9), errors), split.astype(str)) for split in splits)
+        for errors in combinations(range(9), 3)
+    ]
+    bias = value(name, y, c) - value(f"{name}_corrected", y, c)
+    # Three standard errors of a mean of 1,000 shuffles.
+    tolerance = 3 * np.std(shuffled) / math.sqrt(1000)
+    assert bias * math.log(2) == pytest.approx(np.mean(shuffled), abs=tolerance)
+
+
+def test_corp_parts_and_aurc_of_model_diagnostics():
+    y, p = [0, 0, 0, 1, 1, 1], [0.4, 0.3, 0.2, 0.1, 0.5, 0.9]
+    expected = {"brier": 0.2266667, "mcb": 0.1016667, "dsc": 0.125, "uncertainty": 0.25}
+    for name, number in (expected | {"aurc": 0.322222}).items():
+        assert value(name, y, p) == pytest.approx(number, abs=1e-6)
+
+
+def test_aurc_averages_over_the_orders_of_a_tie():
+    tied = set(permutations([1, 1, 0, 0]))
+    risks = [np.cumsum([0, *order, 1]) / np.arange(1, 7) for order in tied]
+    assert value("aurc", [1, 1, 1, 0, 0, 0], [1, 0.5, 0.5, 0.5, 0.5, 0]) == pytest.approx(
+        np.mean(risks)
+    )
 
 
 def test_brier_and_ece():
@@ -42,6 +94,9 @@ def test_brier_and_ece():
     )
     y, p = [1] * 8 + [0] * 2 + [1] * 4 + [0] * 6, [0.9] * 10 + [0.6] * 10
     assert value("brier", y, p) == pytest.approx(0.225)
+    assert value("reliability", y, p) == pytest.approx(0.025)
+    assert value("resolution", y, p) == pytest.approx(0.04)
+    assert value("uncertainty", y, p) == pytest.approx(0.24)
     assert value("ece", y, p) == pytest.approx((0.1 + 0.2) / 2)
     assert value("overconfidence", y, p) == pytest.approx(0.75 - 0.6)
 
@@ -67,6 +122,10 @@ def test_a_rating_scale_is_mapped_between_its_ends():
         ("auroc", [1, 1], [0.2, 0.9], "no incorrect answers"),
         ("auroc", [0, 0], [0.9, 0.9], "no correct answers"),
         ("auroc", [0, 1], [0.9, 0.9], "confidence never varies"),
+        ("gamma", [0, 1], [0.9, 0.9], "confidence never varies"),
+        ("phi", [1, 1], [0.2, 0.9], "no incorrect answers"),
+        ("meta_i2r", [0, 0], [0.2, 0.9], "no correct answers"),
+        ("rmi", [1, 1, 0], [0.2, 0.9, 0.1], "not known to be a two-choice task"),
         ("confidence_correct", [0], [0.5], "no correct answers"),
         ("confidence_incorrect", [1], [0.5], "no incorrect answers"),
         ("delta_confidence", [1], [0.5], "no incorrect answers"),
@@ -90,6 +149,12 @@ def test_all_cells_at_once_agree_with_scikit_learn(trials):
         bits = max(mutual_info_score(y, c > cutoff) for cutoff in set(c)) / math.log(2)
         assert ours["auroc"].values[number] == pytest.approx(auroc, nan_ok=True)
         assert ours["meta_i_max"].values[number] == pytest.approx(bits, abs=1e-12)
+        levels = mutual_info_score(y, c) / math.log(2)
+        assert len(set(c)) > 10 or ours["meta_i"].values[number] == pytest.approx(levels, abs=1e-12)
+        r = np.corrcoef(y, c)[0, 1] if not math.isnan(auroc) else math.nan
+        assert ours["phi"].values[number] == pytest.approx(r, nan_ok=True, abs=1e-12)
+        recalibrated = np.mean((IsotonicRegression().fit_transform(c, y) - y) ** 2)
+        assert ours["dsc"].values[number] == pytest.approx(np.var(y) - recalibrated, abs=1e-12)
         assert ours["brier"].values[number] == pytest.approx(
             brier_score_loss(y, c / 20, pos_label=1)
         )
@@ -97,3 +162,44 @@ def test_all_cells_at_once_agree_with_scikit_learn(trials):
         assert list(np.isnan(result.values)) == list(
             sum(result.blank.values(), np.zeros(len(trials)))
         )
+
+
+@given(cells)
+def test_the_decompositions_add_up_and_meta_i_is_within_the_entropy(rows):
+    y, c = np.array(rows).T
+    # From 1, so that a zero lies below the scale.
+    got = {name: value(name, y, c, low=1, high=20) for name in MEASURES}
+    assert got["reliability"] - got["resolution"] + got["uncertainty"] == pytest.approx(
+        got["brier"], abs=1e-12
+    )
+    assert got["mcb"] - got["dsc"] + got["uncertainty"] == pytest.approx(got["brier"], abs=1e-12)
+    for name in ("meta_i", "meta_i_max"):
+        assert 0 <= got[name] <= entropy(np.bincount(y), base=2) + 1e-12
+    for name, measure in MEASURES.items():
+        low, high = measure.range or (0, 20)
+        assert math.isnan(got[name]) or low - 1e-12 <= got[name] <= high + 1e-12
+
+
+@given(cells)
+def test_rank_measures_ignore_a_monotone_rescaling(rows):
+    y, c = np.array(rows).T
+    for name in ["auroc", "gamma", "aurc", "dsc", *(n for n in MEASURES if "meta_i" in n)]:
+        assert value(name, y, (c / 20) ** 3) == pytest.approx(value(name, y, c / 20), nan_ok=True)
+
+
+@settings(max_examples=8)
+@given(st.integers(0, 1000))
+def test_row_order_and_labels_change_nothing(seed):
+    trials = mc.simulate(participants=2, items=30, seed=seed).astype({"agent": str})
+    renamed = trials.sample(frac=1, random_state=seed).assign(
+        participant=lambda t: 10 - t["participant"],
+        item=lambda t: "q" + (99 - t["item"]).astype(str),
+        agent=lambda t: t["agent"].str[::-1],
+    )
+    first, second = (
+        mc.metrics(t, by=["agent", "condition"], measures="all").table() for t in (trials, renamed)
+    )
+    second = second.assign(agent=second["agent"].str[::-1])
+    pd.testing.assert_frame_equal(
+        *(t.set_index(["agent", "condition", "measure"]).sort_index() for t in (first, second))
+    )

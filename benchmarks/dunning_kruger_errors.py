@@ -1,7 +1,8 @@
 """How often the Dunning–Kruger verdict finds an effect, in simulated studies with and without one.
 
-Ability is Beta(6, 3.5), a score is 40 answers at that ability, and a self-estimate is a function of
-ability plus normal noise, cut off at 0 and 100%.
+A score is 40 answers at a unit's ability, and its self-estimate is a function of that ability plus
+normal noise, cut off at 0 and 100%. Studies take turns with four distributions of ability, because
+a test can be right under one of them by luck.
 """
 
 from collections.abc import Callable
@@ -17,8 +18,19 @@ _STUDIES_AT_ONCE = 50
 MODELS, CATEGORIES = 10, 8
 
 
+def _abilities(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+    kinds = [
+        rng.beta(6, 3.5, shape),
+        rng.uniform(0.3, 0.9, shape),
+        rng.uniform(0.6, 0.95, shape),
+        0.3 + 0.7 * rng.beta(2, 5, shape),
+    ]
+    return np.asarray(np.choose(np.arange(shape[0])[:, None, None] % len(kinds), kinds))
+
+
 def _unaware(ability: Floats) -> Floats:
-    return np.maximum(0.6 - ability, 0)
+    """How far each of a study's lowest 40% falls short of the rest."""
+    return np.maximum(np.quantile(ability, 0.4, axis=(1, 2), keepdims=True) - ability, 0)
 
 
 # The self-estimate at each ability, and the SD of its noise.
@@ -57,7 +69,7 @@ def rates(world: str, participants: int | None, studies: int) -> tuple[float, fl
     verdicts, glejser = [], []
     for _ in range(studies // _STUDIES_AT_ONCE):
         shape = (_STUDIES_AT_ONCE, *((1, participants) if participants else (MODELS, CATEGORIES)))
-        ability, error = rng.beta(6, 3.5, shape), rng.normal(0, noise, shape)
+        ability, error = _abilities(rng, shape), rng.normal(0, noise, shape)
         for shared in [] if participants else [(*shape[:2], 1), (shape[0], 1, shape[2])]:
             ability = np.clip(ability + rng.normal(0, 0.05, shared), 0.02, 0.98)
             error += rng.normal(0, noise / 2, shared)
@@ -72,7 +84,7 @@ def rates(world: str, participants: int | None, studies: int) -> tuple[float, fl
 
 if __name__ == "__main__":
     print(f"Verdict (Glejser's test alone), {STUDIES} simulated studies each")
-    print(f"{'':24}30 participants, 100 participants, {MODELS} models × {CATEGORIES} categories")
+    print(f"{'':24}30, 100 and 300 participants, {MODELS} models × {CATEGORIES} categories")
     for name in WORLDS:
-        found = (rates(name, size, STUDIES) for size in (30, 100, None))
+        found = (rates(name, size, STUDIES) for size in (30, 100, 300, None))
         print(f"{name:24}" + ", ".join(f"{a:.1%} ({b:.1%})" for a, b in found), flush=True)

@@ -6,6 +6,7 @@ from scipy import stats
 
 import metacog_core as mc
 from benchmarks.dunning_kruger_errors import rates
+from metacog_core.stats.self_assessment import quadratic
 from tests.conftest import refusal, run
 from tests.tables import random_trials
 
@@ -22,11 +23,6 @@ def units_of(trials, keys):
     return means.set_axis(["x", "y"], axis=1).reset_index().eval("y = y / 100")
 
 
-def one_sided(formula, units):
-    fits = (smf.ols(formula, units).fit(cov_type=kind) for kind in ("nonrobust", "HC3"))
-    return max(stats.t.sf(fit.tvalues["I(x ** 2)"], fit.df_resid) for fit in fits)
-
-
 def test_the_tests_against_statsmodels():
     trials = random_trials(agents=["A"], participants=40)
     units, result = units_of(trials, "participant"), mc.dunning_kruger(trials)
@@ -38,9 +34,24 @@ def test_the_tests_against_statsmodels():
     residuals = smf.ols("y ~ x", units).fit().resid.abs()
     assert list(tests.loc["glejser"]) == pytest.approx(stats.pearsonr(units.x, residuals))
     assert list(tests.loc["classic"]) == pytest.approx(stats.pearsonr(units.x, units.y - units.x))
-    assert result.table("verdict").loc[0, "p"] == pytest.approx(
-        one_sided("y ~ x + I(x ** 2)", units)
-    )
+
+
+def test_the_verdict_against_the_same_moments_summed_trial_by_trial():
+    rng = np.random.default_rng(0)
+    ability = rng.uniform(0.6, 0.95, 150)
+    trials = answers(ability, ability, items=20).drop(columns="item")
+    trials["confidence"] += 0.04 * trials["correct"]
+    y, c, people = trials["correct"].astype(float), trials["confidence"], trials["participant"]
+    z = (y.groupby(people).transform("sum") - y) / 19 - y.mean()
+    left = c - np.cov(c, z)[0, 1] / np.cov(y, z)[0, 1] * y
+    curve = z**2 - np.cov(y, z**2)[0, 1] / np.cov(y, z)[0, 1] * z
+    terms = ((left - left.mean()) * (curve - curve.mean())).groupby(people).mean()
+    expected = stats.t.sf(terms.sum() / np.sqrt((terms**2).sum()), 150 - 3)
+    # The product also gives up 1/150 of each unit's own covariance, for the estimated mean.
+    verdict = mc.dunning_kruger(trials).table("verdict").iloc[0]
+    assert verdict["p"] == pytest.approx(expected, abs=0.01)
+    assert verdict["verdict"] == "no evidence"
+    assert "the luck in a score can do that" in verdict["reason"]
 
 
 def test_models_that_ran_once_are_tested_by_agent_and_category():
@@ -50,8 +61,14 @@ def test_models_that_ran_once_are_tested_by_agent_and_category():
     assert result.table("units")[["score", "estimate"]].to_numpy() == pytest.approx(
         units[["x", "y"]].to_numpy()
     )
-    expected = one_sided("y ~ x + I(x ** 2) + C(agent) + C(category)", units)
-    assert list(result.table("verdict").loc[0, ["n", "p"]]) == [20, pytest.approx(expected)]
+    blocks = [pd.factorize(units[name])[0] for name in ("agent", "category")]
+    fit = smf.ols("y ~ x + I(x ** 2) + C(agent) + C(category)", units).fit()
+    ours = quadratic(units.x.to_numpy(), units.y.to_numpy(), blocks)
+    assert ours.p == pytest.approx(fit.pvalues["I(x ** 2)"])
+    verdict = result.table("verdict").iloc[0]
+    # In this table everyone has the same ability.
+    assert list(verdict[["n", "verdict"]]) == [20, "cannot tell"]
+    assert "no more than luck" in verdict["reason"]
 
 
 def test_quartiles_and_their_shuffled_null():
@@ -92,6 +109,8 @@ def test_split_halves_remove_what_is_only_luck(dropped):
     ("world", "participants"),
     [
         ("better than average", 100),
+        ("calibrated", 100),
+        ("calibrated", None),
         ("flat at the ceiling", 100),
         ("rising into the ceiling", 100),
         ("random estimates", None),
@@ -105,7 +124,7 @@ def test_false_positives_stay_near_five_percent(world, participants):
 
 @pytest.mark.parametrize("world", ["planted", "planted, at the ceiling"])
 def test_a_planted_effect_is_found(world):
-    assert rates(world, 100, 50)[0] >= 0.8
+    assert rates(world, 300, 50)[0] >= 0.8
 
 
 def test_a_ceiling_is_warned_of_and_a_floor_withholds_the_verdict():

@@ -2,37 +2,27 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from metacog_core.analyses import apa
 from metacog_core.analyses.crossed import CrossedTrials, Resampling
 from metacog_core.analyses.hard_easy import HardEasy
 from metacog_core.analyses.quartiles import SHUFFLES, SPLITS, Quartiles, Sample, halves
 from metacog_core.analyses.result import WHY_BLANK, Result, explain, group_names, tidy
 from metacog_core.analyses.slicing import mapped_scale_notes
+from metacog_core.analyses.verdict import FOUND, NOT_FOUND, UNCLEAR, Verdict, judge, piles_up
 from metacog_core.arrays import Floats, sum_by
 from metacog_core.errors import MetacogError, UnsupportedError
 from metacog_core.phrases import count, joined, listed
 from metacog_core.stats import self_assessment as stats
+from metacog_core.stats.ability_curve import Series, bend, series
 from metacog_core.stats.self_assessment import QUARTILES, Test
 from metacog_core.store.grouping import Groups, group_rows
 from metacog_core.store.selection import Selection
 
-_FEWEST_UNITS, _FEW_UNITS, _MOST_GROUPS = 5, 50, 200
-# Estimates pile up at an end of the scale when this share of the units is this near to it.
-_PILE, _NEAR = 0.1, 0.05
-FOUND, NOT_FOUND, UNCLEAR = "effect", "no evidence", "cannot tell"
-
-
-@dataclass(frozen=True)
-class Verdict:
-    outcome: str
-    p: float
-    reason: str
+_FEWEST_UNITS, _MOST_GROUPS = 5, 200
 
 
 class DunningKruger(Result):
@@ -108,9 +98,9 @@ class DunningKruger(Result):
     def headline(self) -> str:
         outcomes = np.array([verdict.outcome for verdict in self.verdicts])
         openings = {
-            FOUND: "Low scorers overestimate themselves by more than a straight line explains for",
+            FOUND: "Self-estimates level off towards low ability, the Dunning–Kruger pattern, for",
             NOT_FOUND: "There is no evidence of a Dunning–Kruger effect for",
-            UNCLEAR: "It cannot be told for",
+            UNCLEAR: "The data cannot tell whether there is an effect for",
         }
         names = np.array(self._names)
         return " ".join(
@@ -144,7 +134,7 @@ class DunningKruger(Result):
             )
         elif not self.ran_once and len(self.samples) < len(self.groups):
             notes.append("To test models that ran once, filter to them: the unit then changes.")
-        at_top = [self._names[g] for g, s in self.samples.items() if _piles_up(1 - s.estimate)]
+        at_top = [self._names[g] for g, s in self.samples.items() if piles_up(1 - s.estimate)]
         if at_top:
             notes.append(
                 f"Confidence is at the ceiling for {listed(at_top)}, where Glejser's test gives "
@@ -170,10 +160,11 @@ class DunningKruger(Result):
             "predicts a positive coefficient of score², so that estimates level off towards the "
             "low scores, and a negative correlation of the score with the size of the residuals "
             "from a straight line. All four p values are two-sided.",
-            "The verdict rests on the quadratic term alone: one-sided at 5%, with the larger p of "
-            "ordinary and of HC3 errors. Glejser's test also fires for calibrated observers and at "
-            "a ceiling. A floor, such as ratings that stop at chance, also bends the curve "
-            "upwards, so look at the units.",
+            "The verdict needs an upward bend twice, each one-sided at 5%, and gives the larger p: "
+            "in the quadratic term, and in a test that allows for the luck in a score, which can "
+            "bend the curve by itself. That test relates each trial to the score on the unit's "
+            "other trials. Glejser's test is left out: it also fires for calibrated observers and "
+            "at a ceiling. A floor that ratings cannot go below bends the curve too.",
         ]
 
     @cached_property
@@ -187,32 +178,26 @@ class DunningKruger(Result):
     def _why_unfit(self, group: int) -> str:
         return _why_unfit(self.points[1][self.groups.of_row == group])
 
+    @cached_property
+    def _series(self) -> tuple[Series, Series]:
+        trials, unit = self._trials, self.units.of_row
+        items = trials.crossing.items
+        item = self.groups.of_row[unit] * (len(items) + 1) + items.of_row + 1
+        right = trials.correct.astype(np.float64)
+        rows = (unit, np.unique(item, return_inverse=True)[1], trials.n, right)
+        return series(*rows, right), series(*rows, trials.probability)
+
     def _verdict(self, group: int) -> Verdict:
         if (sample := self.samples.get(group)) is None:
             return Verdict(UNCLEAR, math.nan, f"It has {self._why_unfit(group)}.")
-        keys = self.units.keys[self.groups.of_row == group]
+        own = np.flatnonzero(self.groups.of_row == group)
+        keys, (score, estimate) = self.units.keys.iloc[own], self._series
         blocks = [group_rows(keys, [name]) for name in self._unit_keys] if self.ran_once else []
         shared = [block.of_row for block in blocks if len(block) < len(keys)]
-        fits = [
-            stats.quadratic(sample.score, sample.estimate, robust=robust, blocks=shared)
-            for robust in (False, True)
-        ]
-        if why := fits[0].why_blank or fits[1].why_blank:
-            return Verdict(UNCLEAR, math.nan, f"The curve cannot be tested: {why}.")
-        p = max(fit.p_above_zero for fit in fits)
-        test = f"(quadratic term, one-sided {apa.p_value(p)})"
-        if p < apa.ALPHA and _piles_up(sample.estimate):
-            floor = "but estimates at the bottom of the scale bend it so without any effect"
-            return Verdict(UNCLEAR, p, f"The curve bends upwards {test}, {floor}.")
-        if p < apa.ALPHA:
-            return Verdict(FOUND, p, f"Self-estimates level off towards the low scores {test}.")
-        reason = f"Self-estimates do not clearly level off towards the low scores {test}."
-        spread = stats.glejser(sample.score, sample.estimate)
-        if spread.p < apa.ALPHA and spread.estimate < 0:
-            reason += " They scatter more there, but a bounded scale does that too."
-        if len(sample.score) < _FEW_UNITS:
-            reason += f" With {len(sample.score)} units, only a large effect would show."
-        return Verdict(NOT_FOUND, p, reason)
+        against_ability = bend(self.points[0][own], score.of(own), estimate.of(own), shared)
+        return judge(
+            sample, stats.quadratic(sample.score, sample.estimate, shared), against_ability
+        )
 
     def _tests(self, group: int) -> dict[str, Test]:
         if (sample := self.samples.get(group)) is None:
@@ -289,7 +274,3 @@ def _why_unfit(score: Floats) -> str:
     if len(score) < _FEWEST_UNITS:
         return f"fewer than {_FEWEST_UNITS} units"
     return "" if stats.varies(score) else "the same score in every unit"
-
-
-def _piles_up(distance_from_end: Floats) -> bool:
-    return bool((distance_from_end <= _NEAR).mean() >= _PILE)

@@ -56,34 +56,29 @@ def glejser(score: Floats, estimate: Floats) -> Test:
     return correlation_test(pearson(score, np.abs(residuals)), len(score))
 
 
-def quadratic(
-    score: Floats, estimate: Floats, *, robust: bool = False, blocks: Sequence[Ints] = ()
-) -> Test:
-    """The coefficient of score² beside the score, and beside an intercept for each block's levels.
-
-    With `robust`, its error is HC3, which does not take the residuals' spread to be constant.
-    """
+def quadratic(score: Floats, estimate: Floats, blocks: Sequence[Ints] = ()) -> Test:
+    """The coefficient of score², beside the score and an intercept for each level of the blocks."""
     centred = score - score.mean()
-    dummies = [block[:, None] == np.unique(block) for block in blocks]
-    others = np.column_stack([np.ones(len(score)), centred, *dummies])
-    vectors, lengths, _ = np.linalg.svd(others, full_matrices=False)
-    basis = vectors[:, lengths > 1e-9 * lengths[0]]
+    basis = span(centred, blocks)
     bend, left = (values - basis @ (basis.T @ values) for values in (centred**2, estimate))
     df, size = len(score) - basis.shape[1] - 1, float(bend @ bend)
-    if df < 1 or size < 1e-12 * float((centred**4).sum()) or size == 0:
-        return Test(why_blank="too few distinct scores for a curve")
+    if df < 1:
+        return Test(why_blank="too few units beside the intercepts")
+    if size <= 1e-12 * float((centred**4).sum()):
+        return Test(why_blank="too few distinct scores")
     coefficient = float(bend @ left) / size
     residuals = left - coefficient * bend
     if _is_noise(residuals, estimate):
         return Test(coefficient, why_blank="the points lie exactly on the curve")
-    if robust:
-        leverage = (basis**2).sum(axis=1) + bend**2 / size
-        if ((1 - leverage < 1e-9) & (bend**2 > 1e-12 * size)).any():
-            return Test(coefficient, why_blank="the curve rests on a single point")
-        error = math.sqrt(((bend * residuals / np.maximum(1 - leverage, 1e-9)) ** 2).sum()) / size
-    else:
-        error = math.sqrt(float(residuals @ residuals) / df / size)
-    return Test(coefficient, coefficient / error, df)
+    return Test(coefficient, coefficient / math.sqrt(float(residuals @ residuals) / df / size), df)
+
+
+def span(column: Floats, blocks: Sequence[Ints]) -> Floats:
+    """An orthonormal basis of a constant, the column, and an intercept for each block's levels."""
+    dummies = [block[:, None] == np.unique(block) for block in blocks]
+    design = np.column_stack([np.ones(len(column)), column, *dummies])
+    vectors, lengths, _ = np.linalg.svd(design, full_matrices=False)
+    return np.asarray(vectors[:, lengths > 1e-9 * lengths[0]])
 
 
 def quartile(score: Floats) -> Ints:

@@ -1,0 +1,80 @@
+"""Whether self-estimates bend against ability itself, of which a score is only a noisy reading.
+
+Regressed on the score, even perfect self-estimates bend, unless abilities follow a beta
+distribution. But if the estimate is linear in ability, then on any trial confidence − β·correct is
+unrelated to the score on the unit's *other* trials, z, and so to z² as well. β is estimated with z
+as its instrument, and the test is of what is left along z².
+
+z takes one value on a unit's correct trials and one on its errors, so each sum over trials needs
+only the unit's means and its covariances with correctness.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from metacog_core.arrays import RELATIVE_NOISE, Floats, Ints, ratio, sum_by
+from metacog_core.stats.self_assessment import Test, span
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """For each unit: a value's mean, and its covariance with correctness over the trials."""
+
+    mean: Floats
+    covariance: Floats
+
+    def of(self, units: Ints) -> "Series":
+        return Series(self.mean[units], self.covariance[units])
+
+
+def series(unit: Ints, item: Ints, n: Floats, right: Floats, values: Floats) -> Series:
+    """From rows of `n` like trials. The covariance is net of what other units give on each item."""
+    units, items = int(unit.max()) + 1, int(item.max()) + 1
+    _, pair = np.unique(unit * items + item, return_inverse=True)
+    others, their_total = (
+        sum_by(item, weights, items)[item] - np.bincount(pair, weights)[pair]
+        for weights in (n, n * values)
+    )
+    usual = np.where(others > 0, ratio(their_total, others), np.average(values, weights=n))
+
+    def mean(of_row: Floats) -> Floats:
+        return sum_by(unit, n * of_row, units) / sum_by(unit, n, units)
+
+    return Series(mean(values), mean((values - usual) * (right - mean(right)[unit])))
+
+
+def bend(trials: Floats, score: Series, estimate: Series, blocks: Sequence[Ints] = ()) -> Test:
+    """t is above 0 where the curve bends upwards. Each level of a block has its own intercept."""
+    share, basis = score.mean, span(np.zeros(len(trials)), blocks)
+    own_weight, df = 1 - (basis**2).sum(axis=1), len(trials) - basis.shape[1] - 2
+    if df < 1:
+        return Test(why_blank="too few units beside the intercepts")
+    when_right, when_wrong = (
+        (trials * share - own) / np.maximum(trials - 1, 1) - share.mean() for own in (1, 0)
+    )
+
+    def along(power: int, values: Series) -> Floats:
+        z = share * when_right**power + (1 - share) * when_wrong**power
+        between, instrument = (v - basis @ (basis.T @ v) for v in (values.mean, z))
+        within = values.covariance * (when_right**power - when_wrong**power)
+        return np.asarray(between * instrument + own_weight * within)
+
+    strength = along(1, score)
+    if not Test(t=_t(strength - strength.mean(), strength.sum()), df=df).p_above_zero < 0.05:
+        scores = "beyond the shared intercepts, scores" if blocks else "the scores"
+        return Test(why_blank=f"{scores} differ no more than luck would make them")
+    slope = along(1, estimate).sum() / strength.sum()
+    linear, square = (along(power, estimate) - slope * along(power, score) for power in (1, 2))
+    # Less its part along z, so that the error in the slope does not carry over.
+    left = square - along(2, score).sum() / strength.sum() * linear
+    if np.abs(left).max() < RELATIVE_NOISE:
+        return Test(why_blank="the points lie exactly on a line")
+    return Test(t=_t(left, left.sum()), df=df)
+
+
+def _t(terms: Floats, total: float) -> float:
+    spread = math.sqrt(terms @ terms)
+    return total / spread if spread > RELATIVE_NOISE else math.inf * (total - RELATIVE_NOISE)

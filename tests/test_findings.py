@@ -77,3 +77,31 @@ def test_what_is_undefined_is_said_to_be(rows):
     findings = said(mc.findings(random_trials().head(rows).assign(correct=1)), "findings")
     assert findings["auroc"].startswith("There is no AUROC for A")
     assert "nan" not in " ".join(findings.values()).replace("needs", "")
+
+
+def test_no_interval_is_not_taken_for_no_effect():
+    sure = pd.DataFrame({"item": range(200), "correct": [1, 0] * 100, "confidence": [90, 10] * 100})
+    result = mc.findings(sure)
+    assert said(result, "findings")["auroc"].startswith("Nothing is claimed without an interval")
+    assert "not clearly" not in said(result, "cautions").get("shuffled", "")
+    apart = pd.concat([sure.assign(agent="A", correct=1), sure.assign(agent="B", correct=0)])
+    assert (
+        "lead over B (0.0%): +100.0 [no interval]"
+        in said(mc.findings(apart), "findings")["accuracy"]
+    )
+
+
+def test_a_difficulty_that_runs_backwards_is_pointed_out():
+    trials = random_trials().query("participant < 3").eval("difficulty = 4 - difficulty")
+    assert said(mc.findings(trials), "findings")["folded_x"].startswith(
+        "The folded X is not judged"
+    )
+    assert "check that order" in " ".join(mc.dunning_kruger(trials).notes("difficulty"))
+
+
+@pytest.mark.parametrize(
+    ("ratings", "is_ceiling"), [([100, 90], True), ([4, 4, 3, 2, 1, 2], False), ([4, 4, 1], True)]
+)
+def test_a_ceiling_depends_on_the_scale_and_not_on_the_ratings_used(ratings, is_ceiling):
+    trials = pd.DataFrame({"correct": 1, "confidence": ratings * 10})
+    assert ("ceiling" in said(mc.findings(trials), "cautions")) == is_ceiling

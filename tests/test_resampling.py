@@ -78,11 +78,21 @@ def test_copies_of_a_run_or_of_a_question_add_no_certainty():
     once = once.assign(question=once["item"])
     runs = pd.concat(once.assign(participant=run) for run in range(30))
     formats = pd.concat(once.assign(condition=name) for name in ("OP", "2C", "4C"))
+    reworded = runs.assign(question=runs["participant"] * 100 + runs["item"])
     first, *others = (
         list(mc.metrics(trials, measures="accuracy", resample="both").table().loc[0, ENDS])
-        for trials in (once, runs, formats)
+        for trials in (once, runs, formats, reworded)
     )
-    assert others == [pytest.approx(first)] * 2
+    assert others == [pytest.approx(first)] * 3
+
+    formats.iloc[0, -1] = None
+    gappy = mc.metrics(formats, measures="accuracy", resample="both").table().loc[0, ENDS]
+    assert list(gappy) == pytest.approx(first, abs=0.02)
+
+
+def test_pairing_different_questions_by_their_ids_is_warned_of():
+    trials = random_trials().assign(question=lambda t: t["agent"] + t["item"].astype(str))
+    assert "text varies within 24 items" in " ".join(mc.metrics(trials).notes("differences"))
 
 
 def test_a_difference_is_paired_on_the_shared_items():

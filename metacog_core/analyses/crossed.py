@@ -12,7 +12,7 @@ from metacog_core.errors import MetacogError, check_range
 from metacog_core.labels import MISSING
 from metacog_core.measures.counts import CountTable, as_probability, number_rows
 from metacog_core.measures.measure import Measure
-from metacog_core.phrases import quoted
+from metacog_core.phrases import count, quoted
 from metacog_core.stats.intervals import Intervals
 from metacog_core.stats.resampling import (
     NO_UNIT,
@@ -21,7 +21,7 @@ from metacog_core.stats.resampling import (
     Units,
     percentile_intervals,
 )
-from metacog_core.store.grouping import group_rows, is_constant_within
+from metacog_core.store.grouping import group_rows
 from metacog_core.store.selection import Aggregate, Selection
 
 BOTH = "both"
@@ -63,15 +63,9 @@ class CrossedTrials:
         self, selection: Selection, by: Sequence[str], seed: int, keys: Sequence[str] = ()
     ) -> None:
         self.selection = selection
-        item_keys = selection.item_keys
-        # One question asked in several formats is drawn as one: its answers go together.
-        self._item_keys = (
-            [*(name for name in item_keys if name != "condition"), "question"]
-            if item_keys and "question" in selection.columns
-            else item_keys
-        )
+        texts = ["question"] if selection.item_keys and "question" in selection.columns else []
         tally = selection.tally(
-            [*by, *selection.participant_keys, *item_keys, *self._item_keys, *keys]
+            [*by, *selection.participant_keys, *selection.item_keys, *texts, *keys]
         )
         self.tally = _by_outcome(tally)
         self.keys = self.tally.keys
@@ -81,13 +75,11 @@ class CrossedTrials:
         )
         self.correct = (self.tally.values["correct"].to_numpy() > 0).astype(np.int64)
         self.n = self.tally.values[["correct", "incorrect"]].to_numpy().sum(axis=1)
-        has_item = self.keys["item"] != MISSING if item_keys else np.zeros(len(self.n), dtype=bool)
-        if "question" in self._item_keys and (self.keys["question"] == MISSING).any():
-            self._item_keys = item_keys
+        people = group_rows(self.keys, selection.participant_keys).of_row
         self.crossing = Crossing(
             self.n,
-            _units(self.keys, selection.participant_keys, ["agent", *by]),
-            _units(self.keys[has_item], self._item_keys, by, among=np.asarray(has_item)),
+            _units(self.keys, people, ["agent", *by]),
+            _units(self.keys, _questions(self.keys, selection.item_keys), by),
             seed,
         )
 
@@ -134,6 +126,21 @@ class CrossedTrials:
         has_one_item = self.crossing.has_one_item(rows, point, len(plain.estimate))
         return percentile_intervals(draws, plain, has_one_item, limits=limits)
 
+    def text_notes(self) -> list[str]:
+        """For what pairs items by their labels."""
+        if not self.selection.item_keys or "question" not in self.keys:
+            return []
+        keys = self.keys[(self.keys[["item", "question"]] != MISSING).all(axis=1)]
+        texts = group_rows(keys, [*self.selection.item_keys, "question"]).keys
+        if clashes := int(
+            (np.bincount(group_rows(texts, self.selection.item_keys).of_row) > 1).sum()
+        ):
+            return [
+                f"The question's text varies within {count(clashes, 'item')}. If those are "
+                "different questions, give them different IDs: agents are paired on the ID."
+            ]
+        return []
+
     def notes(self) -> list[str]:
         items = self.crossing.items
         notes = ["Intervals resample participants and items."]
@@ -161,22 +168,28 @@ def _by_outcome(tally: Aggregate) -> Aggregate:
     return Aggregate(*(frame.iloc[order].reset_index(drop=True) for frame in (keys, split)))
 
 
-def _units(
-    keys: pd.DataFrame,
-    columns: Sequence[str],
-    by: Sequence[str],
-    among: Bools | None = None,
-) -> Units:
+def _questions(keys: pd.DataFrame, item_keys: Sequence[str]) -> Ints:
+    """Each row's item. One question asked in several conditions is one: its answers go together."""
+    if not item_keys:
+        return np.full(len(keys), NO_UNIT)
+    items = group_rows(keys, item_keys)
+    unit = np.arange(len(items))
+    if "question" in keys:
+        text = np.full(len(items), -1)
+        codes = np.where(keys["question"] == MISSING, -1, keys["question"].cat.codes)
+        np.maximum.at(text, items.of_row, codes)
+        label = group_rows(items.keys, [name for name in item_keys if name != "condition"]).of_row
+        unit = np.where(text < 0, unit, len(items) * (text + 1) + label)
+    return np.where(keys["item"] == MISSING, NO_UNIT, unit[items.of_row])
+
+
+def _units(keys: pd.DataFrame, ids: Ints, by: Sequence[str]) -> Units:
     """Units are drawn within the groups that they belong to, so that no group comes out empty."""
-    units = group_rows(keys, columns)
-    strata = [name for name in by if is_constant_within(keys, name, columns)]
-    stratum = np.zeros(len(units), dtype=np.int64)
-    stratum[units.of_row] = group_rows(keys, strata).of_row
-    if among is None:
-        return Units(units.of_row, stratum)
-    of_row = np.full(len(among), NO_UNIT)
-    of_row[among] = units.of_row
-    return Units(of_row, stratum)
+    known, of_row = np.flatnonzero(ids != NO_UNIT), ids.copy()
+    _, first, of_row[known] = np.unique(ids[known], return_index=True, return_inverse=True)
+    codes = {name: keys[name].cat.codes.to_numpy()[known] for name in by}
+    strata = [name for name, code in codes.items() if (code == code[first][of_row[known]]).all()]
+    return Units(of_row, group_rows(keys.iloc[known[first]], strata).of_row)
 
 
 def _stacked(counts: CountTable, totals: Floats, is_drawn: Bools) -> tuple[CountTable, Ints]:

@@ -137,7 +137,7 @@ class Differences:
         return pd.concat(frames).sort_index(kind="stable").reset_index(drop=True)
 
     def notes(self) -> list[str]:
-        notes = []
+        notes = self._trials.text_notes()
         if not self.is_paired:
             notes.append("There are no items to pair on, so each agent's trials all count.")
         elif most := int(self._left_out().max()):

@@ -10,7 +10,7 @@ import pandas as pd
 
 from metacog_core.analyses.crossed import BOTH, Resampling
 from metacog_core.analyses.differences import Differences
-from metacog_core.analyses.folded_x import FoldedX
+from metacog_core.analyses.folded_x import SUSPECT_ORDER, FoldedX
 from metacog_core.analyses.metrics import Metrics
 from metacog_core.analyses.result import Result, group_names, with_interval
 from metacog_core.analyses.slicing import mapped_scale_notes
@@ -70,6 +70,7 @@ class Findings(Result):
         return [
             *super().cautions(name),
             *self._agents.crossed.notes(),
+            *self._agents.crossed.text_notes(),
             "Brackets hold 95% intervals, not adjusted for their number.",
             *mapped_scale_notes(self.selection, "overconfidence"),
         ]
@@ -98,10 +99,11 @@ class Findings(Result):
         details = [with_interval(values, agent, spec) for agent in range(len(self._names))]
         order = np.argsort(-np.abs(values.estimate - reference), kind="stable")
         order = order[~np.isnan(values.estimate[order])]
-        sides = values.side_of(reference)[order]
+        sides = np.where(np.isnan(values.low), np.inf, values.side_of(reference))[order]
+        without = "Nothing is claimed without an interval for {}."
         return [
             claim.format(self._named(order[sides == side], details))
-            for side, claim in zip((1, -1, 0), claims, strict=True)
+            for side, claim in zip((1, -1, 0, np.inf), (*claims, without), strict=True)
             if (sides == side).any()
         ]
 
@@ -124,7 +126,8 @@ class Findings(Result):
             claim = {1: "is more", 0: "is not clearly more", -1: "is less"}[gap.side_of(0)[0]]
             points = with_interval(_in_points(gap), 0, "+.1f")
             shared = " on shared items" if paired.is_paired else ""
-            sentences.append(f"It {claim} accurate than {rival}: {points} points{shared}.")
+            opening = f"It {claim} accurate than" if gap.low[0] <= gap.high[0] else "Its lead over"
+            sentences.append(f"{opening} {rival}: {points} points{shared}.")
         return " ".join(sentences)
 
     def _overconfidence(self) -> str:
@@ -153,6 +156,8 @@ class Findings(Result):
             wrong, right, gap = folded.slopes
         except UnsupportedError as error:
             return str(error)
+        if folded.order_is_suspect:
+            return f"The folded X is not judged. {SUSPECT_ORDER}"
         spec = "+.1f" if self.selection.scale.high > 20 else "+.2f"
         rises, falls = right.side_of(0), -wrong.side_of(0)
         claims = {

@@ -27,6 +27,7 @@ from metacog_core.store.grouping import Groups, group_rows
 from metacog_core.store.selection import Selection
 
 MOST_BINS = 50
+SUSPECT_ORDER = "Accuracy is higher where difficulty is higher: check that order."
 _PUBLISHED_BINS = 4
 _MOST_DECLARED_LEVELS = 10
 _FEW_TRIALS = 10
@@ -162,10 +163,7 @@ class FoldedX(Result):
         if self._is_declared:
             levels = listed(self.ease.keys["difficulty"].astype("str")[::-1])
             notes.append(f"Difficulty from hardest to easiest is taken to be {levels}.")
-            if self._accuracy_falls_with_ease():
-                notes.append(
-                    "Accuracy is lower in the last bin than in the first: check that order."
-                )
+            notes += [SUSPECT_ORDER] if self.order_is_suspect else []
         if name == "intervals" and self.resampling.is_both:
             notes += self.crossed.notes()
         if self.ease.chance_is_unknown:
@@ -202,12 +200,14 @@ class FoldedX(Result):
     def _is_declared(self) -> bool:
         return self.ease.source == "difficulty"
 
-    def _accuracy_falls_with_ease(self) -> bool:
+    @property
+    def order_is_suspect(self) -> bool:
+        """Whether the declared difficulty seems to run the wrong way, as a pass rate would."""
         curves, n = self.curves, self.curves.confidence.n
         bins = int(curves.bin.max())
         right, trials = (sum_by(curves.bin - 1, w, bins) for w in (n * curves.correct, n))
         accuracy = ratio(right, trials)
-        return bool(accuracy[-1] < accuracy[0])
+        return self._is_declared and bool(accuracy[-1] < accuracy[0])
 
     def _build_curves(self) -> pd.DataFrame:
         return self._points({})

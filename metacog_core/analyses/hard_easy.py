@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from metacog_core.analyses.crossed import CrossedTrials, Resampling
-from metacog_core.analyses.folded_x import FoldedX
+from metacog_core.analyses.folded_x import SUSPECT_ORDER, FoldedX
 from metacog_core.analyses.result import WHY_BLANK, explain, tidy
 from metacog_core.arrays import Ints, ratio, sum_by
 from metacog_core.errors import UnsupportedError
@@ -53,6 +53,11 @@ class HardEasy:
     def source(self) -> str:
         return self._folded.ease.description if self._folded else "the declared difficulty"
 
+    @property
+    def order_is_suspect(self) -> bool:
+        right, n = (np.bincount(self.level, w) for w in (self.n * self.accuracy, self.n))
+        return not self._folded and bool(right[-1] / n[-1] > right[0] / n[0])
+
     def table(self) -> pd.DataFrame:
         values = {
             "difficulty": np.array(self.levels)[self.level],
@@ -72,6 +77,8 @@ class HardEasy:
                 f"Items are dealt into {len(self.levels)} bins as for the folded X, with 1 the "
                 "easiest. Items picked for their errors look overconfident by that choice alone."
             )
+        if self.order_is_suspect:
+            notes.append(SUSPECT_ORDER)
         if self._left_out:
             notes.append(f"Left out: {count(self._left_out, 'trial')} without a difficulty.")
         return notes

@@ -64,8 +64,9 @@ def _ceiling(metrics: Metrics, names: list[str]) -> str:
     at_top = counts.total(counts.trials * (counts.probability >= 0.95))
     share = ratio(*(sum_by(groups.of_row, trials, len(groups)) for trials in (at_top, counts.n)))
     # The top step of a short scale is in ordinary use.
-    steps = len(np.unique(counts.confidence))
-    piled = np.flatnonzero(share >= max(CEILING_SHARE, min(2 / steps, 0.9)))
+    span = counts.high - counts.low
+    least = max(CEILING_SHARE, 2 / (span + 1)) if span >= 2 else CEILING_SHARE
+    piled = np.flatnonzero(share >= least)
     parts = [f"{share[group]:.0%} for {names[group]}" for group in _largest_first(piled, share)]
     if not parts:
         return ""
@@ -130,8 +131,12 @@ def _shuffled(metrics: Metrics) -> str:
     sentences = []
     if parts:
         over = ", averaged over conditions" if len(metrics.by) > 1 else ""
-        sentences.append(f"Shuffled confidence alone gives a meta-I of {_some(parts, ', ')}{over}.")
-    if unclear := [names[group] for group in np.flatnonzero(corrected.side_of(0) <= 0)]:
+        sentences.append(
+            f"Shuffled confidence alone gives a best-cutoff meta-I of {_some(parts, ', ')}{over}."
+        )
+    if unclear := [
+        names[group] for group in np.flatnonzero(np.fmin(corrected.low, corrected.estimate) <= 0)
+    ]:
         sentences.append(f"Meta-I is not clearly higher than shuffled for {_some(unclear, ', ')}.")
     return " ".join(sentences)
 

@@ -79,7 +79,7 @@ def _units(result: DunningKruger, look: theme.Look) -> theme.Chart:
     dots = groups.iloc[result.groups.of_row[shown]].assign(
         x=score[shown], y=estimate[shown], which=group_names(keys.iloc[shown])
     )
-    if look.colour in keys:
+    if look.colour in keys and keys[look.colour].nunique() <= theme.MOST_COLOURS:
         dots["colour"] = keys[look.colour].astype("str").to_numpy()[shown]
     curves = []
     for group, sample in result.samples.items():
@@ -123,7 +123,10 @@ def _difficulty(result: DunningKruger, look: theme.Look) -> theme.Chart:
             n=found.n,
         ),
         levels=found.levels,
-        titles=("Difficulty, from easy to hard", "Confidence − accuracy"),
+        titles=(
+            "Difficulty" + ", from easy to hard" * (not found.order_is_suspect),
+            "Confidence − accuracy",
+        ),
         caption=f"Difficulty from {found.source}. Bars: 95% intervals over participants and items.",
         reference=0,
     )

@@ -27,7 +27,7 @@ def class_bars(result: PrePost, look: theme.Look, table: str) -> theme.Chart:
         shares = counts / np.maximum(counts.sum(axis=0), 1)
         for name, n, share, end in zip(colours, counts, shares, shares.cumsum(axis=0), strict=True):
             values = {"row": rows, "n": n, "x": end - share, "end": end, "middle": end - share / 2}
-            title = RATING_TITLES.get(part, part.capitalize())
+            title = RATING_TITLES[part] if table == "quadrants" else part.capitalize()
             frames.append(pd.DataFrame(values).assign(kind=name, panel=title, panel_order=position))
     bars = pd.concat(frames).query("n > 0")
     if table == "closeness":

@@ -37,6 +37,7 @@ OUTCOMES = {"Correct": "#009E73", "Incorrect": "#D55E00"}
 # Okabe and Ito's palette, less black and yellow, then two of Paul Tol's: all are safe for
 # colour-blind readers and visible on light and dark backgrounds.
 _PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999933", "#AA4499")
+MOST_COLOURS = len(_PALETTE)
 _BLUE_ON_DARK = "#4477EE"
 
 
@@ -97,7 +98,7 @@ def panel_columns(keys: pd.DataFrame, look: Look, always: str | None = None) -> 
         for name in keys.columns
         if name != look.colour
         or name in (look.facet, always)
-        or keys[name].nunique() > len(_PALETTE)
+        or keys[name].nunique() > MOST_COLOURS
     ]
 
 

@@ -22,3 +22,8 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
 def sum_by(group: Ints, values: ArrayLike, groups: int) -> Floats:
     weights = np.asarray(values, dtype=np.float64)
     return np.asarray(np.bincount(group, weights, minlength=groups), dtype=np.float64)
+
+
+def run_starts(labels: Ints) -> Ints:
+    """Where each run of equal labels begins."""
+    return np.flatnonzero(np.r_[True, np.diff(labels) != 0])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from metacog_core.analyses.cells import NO_SIDE, count_table, task_columns, with_task
-from metacog_core.arrays import Bools, Floats, Ints, ratio
+from metacog_core.arrays import Bools, Floats, Ints, ratio, run_starts
 from metacog_core.errors import MetacogError, check_range
 from metacog_core.labels import MISSING
 from metacog_core.measures.counts import CountTable, as_probability, number_rows
@@ -101,7 +101,7 @@ class CrossedTrials:
         """For each measure, resamples × groups: the mean over the group's participants."""
         cell, cell_group, participant = self.cells(rows, group)
         counts, side = self.counts(rows, cell, task=bool(task_columns(self.selection, measures)))
-        starts = np.flatnonzero(np.r_[True, np.diff(cell_group) != 0])
+        starts = run_starts(cell_group)
         kinds = 6 if counts.task else 2
         _, count_row = number_rows(cell, self.confidence[rows])
         target = kinds * count_row + 2 * (side - NO_SIDE) + self.correct[rows]
@@ -114,7 +114,7 @@ class CrossedTrials:
             for measure in measures:
                 values = np.full(weight.shape, np.nan)
                 if len(kept):
-                    values.flat[kept] = (measure.uncorrected or measure.compute)(table).values
+                    values.flat[kept] = table.once(measure.uncorrected or measure.compute).values
                 present = weight * ~np.isnan(values)
                 total = np.add.reduceat(present * np.nan_to_num(values), starts, axis=1)
                 draws[measure.name].append(ratio(total, np.add.reduceat(present, starts, axis=1)))

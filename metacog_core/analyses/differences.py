@@ -10,7 +10,7 @@ import pandas as pd
 
 from metacog_core.analyses.cells import task_columns
 from metacog_core.analyses.crossed import CrossedTrials
-from metacog_core.analyses.result import WHY_BLANK, explain, tidy
+from metacog_core.analyses.result import WHY_BLANK, explain, interleaved, tidy
 from metacog_core.arrays import Bools, Floats, Ints, sum_by
 from metacog_core.errors import MetacogError, UnsupportedError
 from metacog_core.measures.measure import Measure
@@ -134,7 +134,7 @@ class Differences:
             )
             for name, result in self.intervals.items()
         ]
-        return pd.concat(frames).sort_index(kind="stable").reset_index(drop=True)
+        return interleaved(frames)
 
     def notes(self) -> list[str]:
         notes = self._trials.text_notes()

@@ -25,15 +25,12 @@ class Factors:
 
 def usual_factors(selection: Selection) -> list[str]:
     """Agent and condition, or else the first other factor that varies."""
-    first, second = (
-        [
-            name
-            for name in names
-            if name in selection.columns and is_within(selection, name) is not None
-        ]
-        for names in (("agent", "condition"), ("category", "difficulty"))
-    )
-    return list(first or second[:1])
+
+    def has_levels(name: str) -> bool:
+        return name in selection.columns and is_within(selection, name) is not None
+
+    first = list(filter(has_levels, ["agent", "condition"]))
+    return first or list(filter(has_levels, ["category", "difficulty"]))[:1]
 
 
 def find_factors(

@@ -17,6 +17,7 @@ from metacog_core.analyses.slicing import mapped_scale_notes
 from metacog_core.analyses.weak_points import weak_points
 from metacog_core.arrays import Ints
 from metacog_core.errors import UnsupportedError
+from metacog_core.measures.catalogue import MEASURES
 from metacog_core.phrases import joined
 from metacog_core.stats.intervals import Intervals
 from metacog_core.store.selection import Selection
@@ -85,7 +86,7 @@ class Findings(Result):
         ]
 
     def _intervals(self, name: str) -> Intervals:
-        return self._agents.intervals(next(m for m in self._agents.measures if m.name == name))
+        return self._agents.intervals(MEASURES[name])
 
     def _named(self, agents: Ints, details: list[str]) -> str:
         named = [f"{self._names[agent]} ({details[agent]})" for agent in agents[:_MOST_NAMED]]

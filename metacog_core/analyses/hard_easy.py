@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from metacog_core.analyses.crossed import CrossedTrials, Resampling
+from metacog_core.analyses.ease import describe
 from metacog_core.analyses.folded_x import SUSPECT_ORDER, FoldedX
 from metacog_core.analyses.result import WHY_BLANK, explain, tidy
 from metacog_core.arrays import Ints, ratio, sum_by
@@ -51,7 +52,7 @@ class HardEasy:
 
     @property
     def source(self) -> str:
-        return self._folded.ease.description if self._folded else "the declared difficulty"
+        return self._folded.ease.description if self._folded else describe("difficulty")
 
     @property
     def order_is_suspect(self) -> bool:

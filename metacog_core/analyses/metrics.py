@@ -11,7 +11,15 @@ import pandas as pd
 from metacog_core.analyses.cells import count_table, task_columns, task_notes, with_task
 from metacog_core.analyses.crossed import CrossedTrials, Resampling
 from metacog_core.analyses.differences import Differences
-from metacog_core.analyses.result import WHY_BLANK, Result, explain, extremes, group_names, tidy
+from metacog_core.analyses.result import (
+    WHY_BLANK,
+    Result,
+    explain,
+    extremes,
+    group_names,
+    interleaved,
+    tidy,
+)
 from metacog_core.analyses.slicing import mapped_scale_notes
 from metacog_core.arrays import Bools, sum_by
 from metacog_core.measures.catalogue import SYMBOLS, find_measures
@@ -154,7 +162,7 @@ class Metrics(Result):
 
     def _is_resampled(self, table: str) -> bool:
         if table == "differences":
-            return self.resampling.over != "participants"
+            return self.differences.is_resampled
         return table == "summary" and self.resampling.is_both
 
     def _measure(self, keys: Sequence[str]) -> Cells:
@@ -205,7 +213,7 @@ class Metrics(Result):
                 WHY_BLANK: self._explain_summary(measure),
             }
             frames.append(tidy(self.groups.keys, values))
-        return pd.concat(frames).sort_index(kind="stable").reset_index(drop=True)
+        return interleaved(frames)
 
     def _explain_summary(self, measure: Measure) -> list[str]:
         texts = explain(len(self.groups), self._without_interval(measure))

@@ -15,6 +15,7 @@ from metacog_core.analyses.result import (
     explain,
     extremes,
     group_names,
+    interleaved,
     tidy,
 )
 from metacog_core.arrays import Bools, Floats, Ints, ratio, sum_by
@@ -38,6 +39,7 @@ PROFILES = {
     "difficulty": ("difficulty",),
     "grid": ("category", "difficulty"),
 }
+_Profile = tuple[Groups, Floats, Floats, dict[str, Floats]]
 _DIGITS = 9  # So that 0.8 − 0.7 is as close as 8 − 7.
 
 
@@ -103,6 +105,7 @@ class PrePost(Result):
     ) -> None:
         super().__init__(selection, by)
         self.thresholds = Thresholds.on(selection.scale, high, low, close)
+        self._profiles: dict[str, _Profile] = {}
         self.groups = group_rows(selection.counts(self.by).keys, self.by)
         found = {r: self._tally(self.by, [r])[1] for r in RATING_TITLES if r in selection.columns}
         self.ratings = {role: rated for role, rated in found.items() if len(rated.group)}
@@ -155,15 +158,16 @@ class PrePost(Result):
             what = "This table" if table in PROFILES else "Comparing before with after"
             raise UnsupportedError(f"{what} needs {need}, which this slice lacks.")
 
-    def profile(self, name: str) -> tuple[Groups, Floats, Floats, dict[str, Floats]]:
+    def profile(self, name: str) -> _Profile:
         """By category, difficulty or both: the groups, their trials, accuracy and mean ratings."""
-        self.require(name)
-        keys, means = [*self.by, *self.profile_columns(name)], {}
-        groups, scored = self._tally(keys, [])
-        for role in self.ratings:
-            means[role] = _means(self._tally(keys, [role])[1], len(groups)).mean
-        n, right = (sum_by(scored.group, t, len(groups)) for t in (scored.n, scored.correct))
-        return groups, n, right / n, means
+        if name not in self._profiles:
+            self.require(name)
+            keys = [*self.by, *self.profile_columns(name)]
+            groups, scored = self._tally(keys, [])
+            means = {r: _means(self._tally(keys, [r])[1], len(groups)).mean for r in self.ratings}
+            n, right = (sum_by(scored.group, t, len(groups)) for t in (scored.n, scored.correct))
+            self._profiles[name] = groups, n, right / n, means
+        return self._profiles[name]
 
     @property
     def headline(self) -> str:
@@ -254,7 +258,7 @@ class PrePost(Result):
             tidy(self.groups.keys, {column: [name] * len(self.groups), **values})
             for name, values in parts.items()
         )
-        return pd.concat(frames).sort_index(kind="stable").reset_index(drop=True)
+        return interleaved(frames)
 
     def _by_outcome(self, rated: Tallied, **classes: Bools) -> dict[str, object]:
         """A group without the rating is blank, since 0 would say that none was high."""
@@ -280,7 +284,7 @@ class PrePost(Result):
             group = rated.group[row]
             frame = tidy(self.groups.keys.iloc[group], {column: part, **values, **counts})
             frames.append(frame.set_axis(group))
-        return pd.concat(frames).sort_index(kind="stable").reset_index(drop=True)
+        return interleaved(frames)
 
     def _build_quadrants(self) -> pd.DataFrame:
         parts = {

@@ -1,7 +1,7 @@
 """What every analysis returns: tables computed on demand, and the words that go with them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -82,6 +82,11 @@ def tidy(keys: pd.DataFrame, values: Mapping[str, Any]) -> pd.DataFrame:
             keys[name].astype("str").astype("int64" if name == "correct" else "str").array
         )
     return pd.DataFrame(columns | dict(values))
+
+
+def interleaved(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Frames that are indexed by group as one table, with each group's rows together."""
+    return pd.concat(frames).sort_index(kind="stable").reset_index(drop=True)
 
 
 def group_names(keys: pd.DataFrame, separator: str = " · ") -> list[str]:

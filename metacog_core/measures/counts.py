@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
-from metacog_core.arrays import Bools, Floats, Ints, sum_by
+from metacog_core.arrays import Bools, Floats, Ints, run_starts, sum_by
 
 _Value = TypeVar("_Value")
 
@@ -56,7 +56,7 @@ class CountTable:
     @cached_property
     def starts(self) -> Ints:
         """Each cell's first row."""
-        return np.flatnonzero(np.r_[True, np.diff(self.cell) != 0])
+        return run_starts(self.cell)
 
     @cached_property
     def levels(self) -> Ints:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from metacog_core.arrays import Bools, Floats, Ints
+from metacog_core.arrays import Bools, Floats, Ints, run_starts
 from metacog_core.stats.intervals import Intervals
 
 RESAMPLES = 2000
@@ -77,7 +77,7 @@ class Crossing:
         pairs, pair = np.unique(
             point * people + self.participants.of_row[rows], return_inverse=True
         )
-        starts = np.flatnonzero(np.r_[True, np.diff(pairs // people) != 0])
+        starts = run_starts(pairs // people)
         batches = self.totals(
             np.r_[rows, rows], np.r_[pair, pair + len(pairs)], np.r_[np.ones(len(rows)), values]
         )

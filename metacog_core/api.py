@@ -20,7 +20,7 @@ from metacog_core.analyses.result import Result
 from metacog_core.analyses.scatter import Scatter
 from metacog_core.analyses.slicing import checked_slice
 from metacog_core.errors import MetacogError
-from metacog_core.ingest.validate import Choices
+from metacog_core.ingest.choices import Choices
 from metacog_core.labels import number_label
 from metacog_core.simulator import DEFAULT_AGENTS, Design, SimulatedAgent, simulate_trials
 from metacog_core.sources import Source, open_sources
@@ -58,13 +58,32 @@ def read(
     scale: tuple[float, float] | None = None,
     chance: Mapping[str, float] | None = None,
     name: str | None = None,
+    sheets: _Names = (),
+    layout: str | None = None,
+    recode: Mapping[str, Mapping[str | float, str | float | None]] | None = None,
+    correct_if: str | None = None,
+    mixed_scales: str | None = None,
+    fresh: bool = False,
 ) -> Dataset:
-    """Read a file or a DataFrame once, correcting what would be guessed. Nothing is stored.
+    """Read a file, a folder or a DataFrame once, with corrections. Nothing is stored.
 
     The result can be given to any analysis; its `notes` say how the table was read.
     """
-    choices = Choices(roles or {}, Scale(*scale) if scale else None, chance or {})
-    (dataset,) = open_sources([source], choices)
+    changes = {
+        role: {_label(old): "" if new is None else _label(new) for old, new in values.items()}
+        for role, values in (recode or {}).items()
+    }
+    choices = Choices(
+        roles=dict(roles or {}),
+        scale=Scale(*scale) if scale else None,
+        chance=dict(chance or {}),
+        sheets=tuple(_names(sheets)),
+        layout=layout,
+        recode=changes,
+        correct_if=correct_if,
+        mixed_scales=mixed_scales,
+    )
+    (dataset,) = open_sources([source], choices, fresh=fresh)
     return replace(dataset, name=name) if name else dataset
 
 
@@ -196,15 +215,16 @@ def _names(names: _Names) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
+def _label(value: object) -> str:
+    return number_label(value) if isinstance(value, float) else str(value)
+
+
 def _select(source: _Sources, where: _Where) -> Selection:
     sources = list(source) if isinstance(source, list | tuple) else [source]
     if not sources:
         raise MetacogError("No source is given. Give a file, a DataFrame or a dataset's name.")
     filters = {
-        column: [
-            number_label(value) if isinstance(value, float) else str(value)
-            for value in np.atleast_1d(np.asarray(values, dtype=object))
-        ]
+        column: list(map(_label, np.atleast_1d(np.asarray(values, dtype=object))))
         for column, values in (where or {}).items()
     }
     return checked_slice(Selection(open_sources(sources)), filters)

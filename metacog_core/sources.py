@@ -4,24 +4,24 @@ import functools
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from metacog_core.errors import MetacogError
+from metacog_core.importing import Incoming, Upload, load_files, name_for
 from metacog_core.ingest import published
-from metacog_core.ingest.delimited import read_files
+from metacog_core.ingest.choices import Choices
 from metacog_core.ingest.table import from_frame, unused_name
-from metacog_core.ingest.validate import Choices, read_trials
+from metacog_core.ingest.validate import read_trials
 from metacog_core.phrases import listed
 from metacog_core.resources import SAMPLE_FOLDER
 from metacog_core.runs.stored import StoredRun
 from metacog_core.simulator import Design, simulate_trials
 from metacog_core.store.dataset import Dataset
-from metacog_core.store.manifest import Manifest
 from metacog_core.store.workspace import RECORDED_NAME, SAMPLE_NAME, Listing, Workspace
-from metacog_core.trials import PERCENT, Origin, SourceFile, Trials
+from metacog_core.trials import PERCENT, Origin
 
 Source = str | os.PathLike[str] | pd.DataFrame | Dataset
 
@@ -32,44 +32,6 @@ _RECORDED = Origin(
     "model run",
     "A real run of Hugging Face's SmolLM2-360M-Instruct on the built-in, model-written bank.",
 )
-
-
-@dataclass(frozen=True)
-class Incoming:
-    """Trials that are ready to explore or to store."""
-
-    trials: Trials
-    origin: Origin
-    files: Sequence[SourceFile] = ()
-
-    def save(self, name: str, *, overwrite: bool = False) -> Manifest:
-        return Workspace().save(name, self.trials, self.origin, self.files, overwrite=overwrite)
-
-    def unstored(self, name: str) -> Dataset:
-        return Dataset.unstored(name, self.trials, self.origin)
-
-
-def load_file(path: str | os.PathLike[str]) -> SourceFile:
-    try:
-        # A name that is not valid Unicode could not be stored or printed.
-        name = Path(path).name.encode(errors="replace").decode()
-        return SourceFile(name, Path(path).read_bytes())
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", error)
-        raise MetacogError(f"Cannot open {path}: {cause}. Check the path.") from None
-
-
-def from_files(files: Sequence[SourceFile], choices: Choices | None = None) -> Incoming:
-    return recognised(read_trials(read_files(files), choices), files)
-
-
-def recognised(trials: Trials, files: Sequence[SourceFile] = ()) -> Incoming:
-    """The published study keeps its credit, and a simulation its warning, by any way in."""
-    if len(files) == 1 and published.is_study(files[0]):
-        return Incoming(trials, published.ORIGIN, files)
-    agents = list(trials.frame["agent"].cat.categories) if "agent" in trials.frame else []
-    is_simulated = any("simulated" in agent.casefold() for agent in agents)
-    return Incoming(trials, Origin("simulated" if is_simulated else "uploaded"), files)
 
 
 def from_design(design: Design) -> Incoming:
@@ -83,12 +45,13 @@ def save_published_study() -> str:
     for manifest in listing.folders.values():
         if manifest.origin == published.ORIGIN:
             return manifest.name
-    return from_files([published.download()]).save(unused_name(published.NAME, listing.names)).name
+    incoming = Upload([published.download()]).read(Choices(), fresh=True)
+    return incoming.save(unused_name(published.NAME, listing.names)).name
 
 
 @functools.cache
 def _built_in(name: str) -> Dataset:
-    incoming = from_files([load_file(BUILT_IN[name])], Choices(scale=PERCENT))
+    incoming = Upload(load_files([BUILT_IN[name]])).read(Choices(scale=PERCENT), fresh=True)
     return (replace(incoming, origin=_RECORDED) if name == RECORDED_NAME else incoming).unstored(
         name
     )
@@ -113,15 +76,17 @@ def current_listing() -> Listing:
     return Workspace().listing()
 
 
-def open_sources(sources: Sequence[Source], choices: Choices | None = None) -> list[Dataset]:
+def open_sources(
+    sources: Sequence[Source], choices: Choices | None = None, *, fresh: bool = False
+) -> list[Dataset]:
     """A text names a dataset if the workspace has one of that name, and otherwise a file."""
     found = [_find(source) if isinstance(source, str) else source for source in sources]
     if choices and choices != Choices() and all(isinstance(source, Dataset) for source in found):
         raise MetacogError(
             "Roles, scale and chance apply when a file is read, not to a stored dataset. "
-            "Import the file again with them, and --replace."
+            "Change how it is read with metacog remap."
         )
-    return [_open(source, choices) for source in found]
+    return [_open(source, choices or Choices(), fresh) for source in found]
 
 
 def _find(name: str) -> Dataset | Path:
@@ -136,10 +101,10 @@ def _find(name: str) -> Dataset | Path:
     return Path(name)
 
 
-def _open(source: Source, choices: Choices | None) -> Dataset:
-    if isinstance(source, pd.DataFrame):
-        return recognised(read_trials(from_frame(source), choices)).unstored("data")
+def _open(source: Source, choices: Choices, fresh: bool) -> Dataset:
     if isinstance(source, Dataset):
         return source
-    file = load_file(source)
-    return from_files([file], choices).unstored(Path(file.name).stem)
+    if isinstance(source, pd.DataFrame):
+        return Upload([], frame=source).read(choices, fresh=True).unstored("data")
+    incoming = Upload(load_files([source])).read(choices, fresh=fresh)
+    return replace(incoming.unstored(name_for([source])), is_from_file=True)

@@ -1,8 +1,12 @@
 """What a table of trials is: its roles, its confidence scale and its origin."""
 
+import hashlib
+import io
 import math
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
 
 from metacog_core.errors import MetacogError
 
@@ -34,6 +38,10 @@ RATINGS = ("confidence", "confidence_pre", "relative_pre", "relative")
 # A model run says in this column where each trial's correctness comes from.
 GRADE_COLUMN = "graded_by"
 BY_KEY, PENDING, BY_USER, BY_MODEL = "key", "pending review", "user", "model-labelled"
+REASON_COLUMN = "unscored_reason"
+# An export carries its scale in this column, as "1 to 7".
+SCALE_COLUMN = "confidence_scale"
+UNSCORED, LEFT_OUT = "unscored", "left out"
 
 
 @dataclass(frozen=True)
@@ -69,10 +77,27 @@ class Origin:
 
 @dataclass(frozen=True)
 class SourceFile:
-    """A file as the user gave it."""
+    """A file as the user gave it: in memory, or where it lies."""
 
     name: str
-    content: bytes = field(repr=False)
+    content: bytes | Path = field(repr=False)
+
+    @property
+    def size(self) -> int:
+        return self.content.stat().st_size if isinstance(self.content, Path) else len(self.content)
+
+    @cached_property
+    def sha256(self) -> str:
+        with self.open() as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+
+    def open(self) -> io.BufferedReader | io.BytesIO:
+        return (
+            self.content.open("rb") if isinstance(self.content, Path) else io.BytesIO(self.content)
+        )
+
+    def read(self) -> bytes:
+        return self.content.read_bytes() if isinstance(self.content, Path) else self.content
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +113,17 @@ class Trials:
     roles: dict[str, str]
     chance: dict[str, float]
     notes: tuple[str, ...]
+    # What the user settled, and a digest of the header that they settled it for.
+    choices: dict[str, Any] = field(default_factory=dict)
+    header: str = ""
+    # The file, line, status and reason of each row that is unscored or left out.
+    row_report: "pd.DataFrame | None" = None
 
     @property
+    def left_out(self) -> int:
+        report = self.row_report
+        return 0 if report is None else int((report["status"] == LEFT_OUT).sum())
+
+    @cached_property
     def scored(self) -> int:
         return int(self.frame[["correct", "confidence"]].notna().all(axis=1).sum())

@@ -1,42 +1,36 @@
 import streamlit as st
 
-from metacog_core.ingest.table import unused_name
-from metacog_core.phrases import count, listed
-from metacog_core.sources import TEMPLATE_FILE, recognised
-from metacog_core.store.workspace import Workspace
-from metacog_core.ui import blocks, upload_form
-from metacog_core.ui.frame import data_page, explore
-from metacog_core.ui.text import bullets, plain
+from metacog_core.phrases import listed
+from metacog_core.sources import TEMPLATE_FILE
+from metacog_core.ui import blocks
+from metacog_core.ui.frame import data_page, progress_shown
+from metacog_core.ui.text import plain
+from metacog_core.ui.upload_draft import current_draft, discard_draft
+from metacog_core.ui.upload_form import review
+from metacog_core.ui.upload_summary import summarise_and_save
 
 with data_page("upload", "Upload a response table"):
-    draft = upload_form.current_draft()
+    draft = current_draft()
     if draft is None:
         st.markdown(
             "Only two columns are needed: whether each answer was **correct**, and the "
             "**confidence** in it. Columns for agent, participant, condition, category, difficulty "
             "and item are recognised by their names, and any others are kept to slice by. You can "
-            "check every guess before anything is saved."
+            "check every guess before anything is saved.\n\n"
+            "- **Formats:** CSV, TSV, workbooks, JSON, JSON Lines and Parquet, also gzipped.\n"
+            "- **Shapes:** a row for each answer, or a pair of columns for each question or "
+            "model.\n"
+            "- **From people:** jsPsych, PsychoPy, Qualtrics and the Confidence Database.\n"
+            "- **From models:** Inspect logs, lm-evaluation-harness samples, or raw replies and a "
+            "key."
         )
         blocks.download("Template CSV", TEMPLATE_FILE.read_bytes, "template.csv")
         st.stop()
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        files = listed((file.name for file in draft.files), most=3)
-        st.markdown(
-            plain(f"{files}: {count(len(draft.table), 'row')}. Check the guesses, then save.")
-        )
-        st.button("Choose another file", on_click=upload_form.discard_draft, type="tertiary")
-    trials = upload_form.review(draft)
-
-    taken = Workspace().listing().names
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Name", unused_name(draft.name, taken), **draft.widget("name"))
-        overwrite = name.strip() in taken and st.checkbox("Replace the dataset of this name")
-        save = st.button("Save and explore", type="primary")
-    unscored = len(trials.frame) - trials.scored
-    kept = f"{count(trials.scored, 'scored trial')}, and {unscored:,} unscored."
-    st.caption(bullets([kept, *(note for note in trials.notes if not note.startswith("Roles:"))]))
-    if save:
-        saved = recognised(trials, draft.files).save(name, overwrite=overwrite)
-        upload_form.discard_draft()
-        explore(saved.name)
+        files = listed((file.name for file in draft.upload.added or draft.upload.files), most=3)
+        st.markdown(plain(f"{files}. Check the guesses, then save."))
+        st.button("Choose another file", on_click=discard_draft, type="tertiary")
+    with progress_shown():
+        if incoming := review(draft):
+            summarise_and_save(draft, incoming)

@@ -110,9 +110,10 @@ def go_to(page, title):
 def choose(page, label, option):
     """Pick an option in a selectbox or a multiselect."""
     widgets = page.locator('[data-testid="stSelectbox"], [data-testid="stMultiSelect"]')
-    widgets.filter(has=page.locator("label").get_by_text(label, exact=True)).first.locator(
-        "input"
-    ).first.click()
+    widget = widgets.filter(has=page.locator("label").get_by_text(label, exact=True)).first
+    stays_open = widget.get_attribute("data-testid") == "stMultiSelect"
+    widget.locator("input").first.click()
     page.get_by_role("option", name=option, exact=True).click()
-    page.keyboard.press("Escape")
+    if stays_open:
+        page.keyboard.press("Escape")
     settle(page)

@@ -3,6 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from metacog_core.importing import Upload
+from metacog_core.ingest.choices import Choices
+from metacog_core.trials import SourceFile
+
 ONE_QUESTION = (
     "question,answer,distractors,category\nCapital of {Peru}?,Lima,Oslo|Cairo|Hanoi,Cities\n"
 )
@@ -25,3 +29,10 @@ def random_trials(agents=("A", "B"), participants=6, items=12, seed=0):
     frame["correct"] = (rng.random(len(frame)) < 1.05 - 0.2 * frame["difficulty"]).astype(int)
     frame["confidence"] = 5 * rng.integers(4, 17, len(frame)) + 20 * frame["correct"]
     return frame
+
+
+def read(*contents, **choices):
+    """The trials in files of these contents, named f1.csv, f2.csv, …"""
+    encoded = (c if isinstance(c, bytes) else c.encode() for c in contents)
+    files = [SourceFile(f"f{n}.csv", content) for n, content in enumerate(encoded, start=1)]
+    return Upload(files).read(Choices(**choices)).trials

@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 from metacog_core import MetacogError
+from metacog_core.importing import load_file
+from metacog_core.replies.matching import matches
+from metacog_core.replies.reading import read_answer
 from metacog_core.runs.bank import built_in_bank, read_bank
-from metacog_core.runs.matching import matches
 from metacog_core.runs.plan import choose_questions
-from metacog_core.runs.reading import read_answer
-from metacog_core.sources import load_file
 from metacog_core.trials import SourceFile
 from tests.conftest import exported
 
@@ -215,7 +215,7 @@ def test_the_ways_to_write_a_bank(content):
         (b"question,answer,distractors\nQ?,Lima,Lima|Oslo\n", "same option twice"),
         (b"id,question,answer\n1,Q?,a\n1,R?,b\n", "repeats the ID"),
         (b"question,answer,format\nQ?,a,7C\n", "Write OP, 2C, 4C"),
-        (b'{"question": "Q?", "answer": "a"}\n{"question"', "Line 2 is not valid JSON"),
+        (b'{"question": "Q?", "answer": "a"}\n{"question"', "JSON breaks off on line 2"),
         (b"PK\x03\x04 not a workbook", "not a readable workbook"),
     ],
 )

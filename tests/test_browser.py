@@ -13,6 +13,7 @@ from tests.app_server import DOTS, METACOG, choose, go_to, new_tab, running_app,
 from tests.conftest import ROOT, run, table
 from tests.loopback import serving_bytes
 from tests.tables import ODD_LABELS, random_trials
+from tests.test_formats import workbook
 
 
 def link(page):
@@ -114,6 +115,26 @@ def test_several_files_are_uploaded_as_one_dataset(page, app, write):
     expect(page.get_by_text("200,000 trials · 5 participants")).to_be_visible()
 
 
+def test_a_workbook_is_asked_about_saved_and_added_to(page, app, write):
+    rows = [["subject", "correct", "confidence"], ["a", 1, 90], ["a", 0.5, 40], ["a", 0, None]]
+    visit(page, f"{app}/upload")
+    page.locator("input[type=file]").set_input_files(write(workbook(x=rows, y=rows), "b.xlsx"))
+    expect(page.get_by_text("Which sheet holds the trials?")).to_be_visible()
+    choose(page, "Sheets", "y")
+    choose(page, "0.5 (1 row) means", "Wrong")
+    report = pd.read_csv(downloaded(page, "Unscored and left-out rows"))
+    assert report.to_numpy().tolist() == [["b.xlsx", 4, "unscored", "no confidence"]]
+    page.get_by_role("button", name="Save and explore").click()
+    expect(page.get_by_text("2 trials · 1 participant")).to_be_visible()
+    settle(page)
+    go_to(page, "Datasets")
+    page.get_by_role("button", name="Add trials").click()
+    expect(page.get_by_text("Files with more trials for “b”")).to_be_visible()
+    page.locator("input[type=file]").set_input_files(write("subject,acc,conf\nb,0.5,70\n"))
+    page.get_by_role("button", name="Add to “b”").click()
+    expect(page.get_by_text("3 trials · 2 participants")).to_be_visible()
+
+
 def test_selecting_points_lists_their_trials(page, app, write):
     trials = random_trials()
     run("import", write(trials))
@@ -187,8 +208,10 @@ def test_open_rename_download_and_delete_the_published_study(page, home, study):
         page.get_by_role("button", name="Open the published study").click()
         expect(page.get_by_text("CC BY 4.0")).to_be_visible()
         go_to(page, "Datasets")
+        page.get_by_role("button", name="Download").click()
         assert downloaded(page, "File as uploaded").read_bytes() == study.read_bytes()
         assert len(pd.read_csv(downloaded(page, "Trials as CSV"))) == 10440
+        page.keyboard.press("Escape")
 
         page.get_by_role("button", name="Rename").click()
         page.get_by_label("New name").fill("Quiz")

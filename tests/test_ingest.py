@@ -7,53 +7,14 @@ from hypothesis import strategies as st
 
 import metacog_core as mc
 from metacog_core.ingest.chance import chance_from_name
-from metacog_core.ingest.validate import Choices
-from metacog_core.sources import TEMPLATE_FILE, from_files
-from metacog_core.trials import Scale, SourceFile
-from tests.conftest import refusal, run, table
-
-CLEAN = "agent,correct,confidence\nZoë,1,0.9\nZoë,0,0.25\nZoë,1,0.5\n"
-
-
-def read(content, **choices):
-    content = content if isinstance(content, bytes) else content.encode()
-    return from_files([SourceFile("t.csv", content)], Choices(**choices)).trials
+from metacog_core.sources import TEMPLATE_FILE
+from metacog_core.trials import Scale
+from tests.conftest import refusal, table
+from tests.tables import read
 
 
 def ratings(*values):
     return "correct,confidence\n" + "".join(f"1,{value}\n" for value in values)
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace("\n", "\r"),
-        CLEAN.replace(",", "\t"),
-        CLEAN.replace(",", ";").replace(".", ","),
-        CLEAN.replace(",", ", "),
-        CLEAN.replace(",1,", ",TRUE,").replace(",0,", ",wrong,"),
-        CLEAN.replace("correct,confidence", "Is Correct,Confidence (0-1)"),
-        "\n" + CLEAN.replace("0.9\n", "0.9\n\n,,\n") + "\n",
-        CLEAN.rstrip(),
-        CLEAN.encode("utf-8-sig"),
-        CLEAN.encode("utf-16"),
-        CLEAN.encode("cp1252"),
-    ],
-)
-def test_a_file_saved_another_way_reads_the_same(content):
-    assert read(content).frame.to_dict("list") == {
-        "agent": ["Zoë"] * 3,
-        "correct": [1, 0, 1],
-        "confidence": [0.9, 0.25, 0.5],
-    }
-
-
-def test_shift_jis():
-    assert (
-        list(read(CLEAN.replace("Zoë", "人間の回答").encode("cp932")).frame["agent"])
-        == ["人間の回答"] * 3
-    )
 
 
 @pytest.mark.parametrize(
@@ -67,6 +28,8 @@ def test_shift_jis():
         ((2, 9), (1, 10)),
         ((0, 7.5, 10), (0, 10)),
         ((-11.5, -3, 12), (-12, 12)),
+        (range(0, 1000, 7), (0, 1000)),
+        ((*(n / 40 for n in range(40)), 1.002), (0, 1)),
     ],
 )
 def test_the_scale_is_guessed_and_told(values, scale):
@@ -78,23 +41,24 @@ def test_the_scale_is_guessed_and_told(values, scale):
 def test_a_given_scale_overrides_the_guess_and_keeps_zeros():
     trials = read(ratings(0, 3, 5), scale=Scale(1, 10))
     assert (trials.scale, list(trials.frame["confidence"])) == (Scale(1, 10), [0, 3, 5])
-    with pytest.raises(mc.MetacogError, match="first 11 in data row 2"):
+    with pytest.raises(mc.MetacogError, match="“11” in 1 row, first on line 3"):
         read(ratings(3, 11), scale=Scale(1, 10))
 
 
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ("", "empty"),
-        ("correct,confidence\n", "no rows"),
-        (b"PK\x03\x04\x00\x00", "not a text table"),
-        ("correct,confidence\n1,90\n0,50,x\n", "Row 3 has 3 cells"),
-        ('correct,confidence,note\n1,90,"open\n0,50,x\n', "never closed"),
-        (ratings(90, "sure"), "“sure” in 1 row, first in data row 2"),
+        ("correct,confidence\n1,90\n0,50,x\n", "Line 3 has 3 cells"),
+        (ratings(90, "sure"), "“sure” in 1 row, first on line 3"),
+        (ratings("red", "green"), "must hold numbers"),
+        (ratings("none", "low", "high"), "needs an order"),
+        (ratings(*[1, 2, 3, 4] * 20, 9), "has “9”"),
+        (ratings(*range(50, 100), 0.85), "1 value on 0–1"),
+        (ratings(-5, -2), "unclear"),
         (ratings(90, "inf"), "“inf”"),
-        (ratings(1, 2, 3, 4, 99), "holds 99"),
-        (ratings(-1, 20, 80), "holds -1"),
-        (ratings(20, 80, 999), "unclear"),
+        (ratings(1, 2, 3, 4, 99), "has “99”"),
+        (ratings(-1, 20, 80), "has “-1”"),
+        (ratings(20, 80, 999), "has “999”"),
         (ratings(0.9, 0.4, 85, 60), "mix two scales"),
         (ratings("NA", ""), "No row has both"),
         ("correct,confidence\n2,90\n0.5,80\n", "“2”, “0.5”"),
@@ -109,12 +73,12 @@ def test_bad_input_is_refused_with_its_cause(content, words):
 
 
 def test_unrecognised_columns_are_listed_and_can_be_mapped(write):
-    file = write("who,hit,sureness\na,1,90\na,0,30\n")
+    file = write("who,hit,how\na,1,90\na,0,30\n")
     message = refusal("metrics", file)
-    assert "“who”, “hit”, “sureness”" in message
+    assert "“who”, “hit”, “how”" in message
     assert "--map correct=COLUMN --map confidence=COLUMN" in message
     pooled = table(
-        "metrics", file, "--map", "correct=hit", "--map", "confidence=sureness", "--table", "pooled"
+        "metrics", file, "--map", "correct=hit", "--map", "confidence=how", "--table", "pooled"
     )
     assert list(pooled.loc[0, ["accuracy", "confidence"]]) == [0.5, 60]
 
@@ -137,16 +101,77 @@ def test_chance_comes_from_names_and_can_be_overridden():
         read(content, chance={"3C": 0.3})
 
 
-def test_several_files_are_one_dataset_with_a_participant_each(write):
-    run(
-        "import",
-        write(ratings(90), "ann.csv"),
-        write("confidence,correct\n30,0\n", "bo.csv"),
-        "--name",
-        "both",
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("Low", "medium", "HIGH"),
+        ("very low", "low", "high", "very high"),
+        ("guess", "unsure", "fairly sure", "certain"),
+        ("Not at all confident", "Slightly confident", "Very confident", "Extremely confident"),
+        ("very unsure", "somewhat unsure", "somewhat sure", "very sure"),
+        ("1 - Guess", "2", "Certain (3)"),
+    ],
+)
+def test_ordered_words_count_from_one(words):
+    assert list(read(ratings(*reversed(words))).frame["confidence"]) == list(
+        range(len(words), 0, -1)
     )
-    people = table("metrics", "both", "--table", "participants", "--measures", "confidence")
-    assert people.to_numpy().tolist() == [["both", "ann", 1, 90], ["both", "bo", 1, 30]]
+
+
+def test_each_question_has_an_option_that_answers_it(write):
+    def pooled(content, *options):
+        found = table("metrics", write(content), *options, "--table", "pooled", "--by", "")
+        return list(found.loc[0, ["trials", "accuracy", "confidence"]])
+
+    partial = "correct,confidence\n1,90\n0.50,60\n-1,30\n2,10\n"
+    assert pooled(partial, "--recode", "correct:0.5=1,-1=0,2=") == [3, pytest.approx(2 / 3), 60]
+    assert pooled(ratings("red", "Green"), "--recode", "confidence:red=1,green=4") == [2, 1, 2.5]
+    assert pooled(ratings(0.9, 0.3, 80, 40), "--mixed-scales", "rescale") == [4, 1, 60]
+    assert pooled(ratings(0.5, 0.5, 80, 39), "--mixed-scales", "keep") == [4, 1, 30]
+
+
+def test_a_rating_scale_among_percentages_is_asked_about():
+    people = "".join(f"human,1,{n % 4 + 1}\n" for n in range(12))
+    content = f"agent,correct,confidence\n{people}model,1,80\nmodel,0,60\nmodel,0,15\n"
+    with pytest.raises(mc.MetacogError, match="12 values on 1–4"):
+        read(content)
+    rescaled = read(content, mixed_scales="rescale").frame["confidence"]
+    assert list(rescaled[:4]) == pytest.approx([0, 100 / 3, 200 / 3, 100])
+
+
+def test_log_probabilities_become_probabilities():
+    trials = read("correct,logprob\n1,0\n0,-0.6931471805599453\n")
+    assert list(trials.frame["confidence"]) == [1, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("content", "roles"),
+    [
+        (
+            "model,id,subject\na,1,anatomy\na,2,world_history\n",
+            {"item": "id", "category": "subject"},
+        ),
+        ("id\n1\n1\n", {"participant": "id"}),
+        ("Subj_idx,subject,RT,RT_dec\n1,ann,3,4\n2,bo,5,6\n", {"participant": "Subj_idx"}),
+        ("participant,condition\n,\n,\n", {}),
+    ],
+)
+def test_the_values_settle_what_a_header_leaves_open(content, roles):
+    lines = zip(content.splitlines(), ("correct,confidence", "1,90", "0,40"), strict=True)
+    found = read("".join(f"{own},{usual}\n" for own, usual in lines)).roles
+    assert {r: c for r, c in found.items() if r not in ("agent", "correct", "confidence")} == roles
+
+
+def test_labels_are_merged_and_gaps_found():
+    trials = read(
+        "participant,difficulty,group,correct,confidence\n"
+        "7,2,Zoë,1,90\n7.0,NA,zoe\u0308 ,1,90\n007,10,NA,1,90\n"
+    )
+    assert trials.frame[["participant", "difficulty", "group"]].to_numpy().tolist() == [
+        ["7", "2", "Zoë"],
+        ["7", "", "Zoë"],
+        ["007", "10", "NA"],
+    ]
 
 
 def test_a_frames_index_and_types_are_read():
@@ -167,11 +192,12 @@ def test_the_template_opens():
 
 @pytest.mark.parametrize(
     "name",
-    "semicolons percent_signs missing answer_key before_and_after odd_labels label_case "  # noqa: SIM905
-    "mixed_scales partial_credit two_confidences".split(),
+    "semicolons percent_signs title_rows missing answer_key wide survey_export nested words "  # noqa: SIM905
+    "rating_on_next_row before_and_after odd_labels label_case mixed_scales partial_credit "
+    "two_confidences".split(),
 )
 def test_awkward_tables(shared, name):
-    file = shared / "inputs" / "tables" / f"{name}.csv"
+    (file,) = (shared / "inputs" / "tables").glob(f"{name}.*")
     expected = json.loads((file.parent / "expected.json").read_text())[file.name]
     if "error_names" in expected:
         assert all(word in refusal("metrics", file) for word in expected["error_names"])
@@ -187,6 +213,21 @@ def test_answers_in_other_codes_than_the_key_are_not_graded(shared, name):
     message = refusal("metrics", shared / "data" / "other_labs" / f"data_{name}.csv")
     assert "“Response”" in message
     assert "“Stimulus”" in message
+
+
+def test_practice_trials_are_kept_and_pointed_out(shared):
+    file = shared / "data" / "other_labs" / "data_Rausch_2016.csv"
+    data, practice = mc.read(file), pd.read_csv(file)["Training"].sum()
+    assert any(f"look like practice: {practice} rows" in note for note in data.notes)
+    assert data.scale == Scale(-12, 12)
+
+
+def test_of_three_confidences_the_user_picks_one(shared):
+    file = shared / "data" / "other_labs" / "llm-confidence-correct.csv"
+    assert "“stated_confidence”, “chosen_token_confidence”" in refusal("metrics", file)
+    options = ("--map", "confidence=stated_confidence", "--by", "", "--table", "pooled")
+    pooled = table("metrics", file, *options).loc[0, ["trials", "accuracy", "confidence", "auroc"]]
+    assert list(pooled) == pytest.approx([15516, 0.893594, 0.881654, 0.657987], abs=1e-6)
 
 
 cells = st.sampled_from(["1", "0", "0.5", "90", "", "NA", '"', "x", "-1e999", "é", ",", "\n", "%"])

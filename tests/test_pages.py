@@ -5,7 +5,6 @@ from click.testing import CliRunner
 from streamlit.testing.v1 import AppTest
 
 from metacog_core.cli import main
-from metacog_core.store.workspace import Workspace
 from tests.conftest import ROOT, run, table
 from tests.scripted_server import fault
 from tests.tables import ODD_LABELS, ONE_QUESTION, random_trials
@@ -166,30 +165,6 @@ def test_trials_are_searched_as_text(write):
     assert set(app.dataframe[0].value["agent"]) == {"O'Neil; DROP TABLE trials"}
     assert "1–100 of 144 trials" in said(app.main.caption)
     assert "No trials match" in said(ran(app.text_input(key="search").set_value("%")).info)
-
-
-def test_an_upload_is_corrected_survives_reruns_and_is_saved_once():
-    app = open_page("upload")
-    app = ran(app.file_uploader[0].upload("pilot.csv", b"Cond,hit,rating\n2C,1,3\n2C,0,2\n"))
-    assert "“Cond”, “hit”, “rating”" in said(app.warning)
-    ran(labelled(app.selectbox, "Correct").select("hit"))
-    ran(labelled(app.selectbox, "Confidence").select("rating"))
-    assert labelled(app.number_input, "Scale to").value == 3
-    ran(labelled(app.number_input, "Scale to").set_value(6))
-    ran(labelled(app.number_input, "Chance in 2C").set_value(0.4))
-    ran(ran(app.switch_page("pages/metrics.py")).switch_page("pages/upload.py"))
-    ran(labelled(app.button, "Save and explore").click())
-    ran(ran(app).switch_page("pages/upload.py"))
-
-    (saved,) = Workspace().listing().folders.values()
-    assert (saved.name, str(saved.scale), saved.chance) == ("pilot", "1–6", {"2C": 0.4})
-    assert len(app.file_uploader) == 1
-
-
-def test_two_columns_for_one_role_are_asked_about():
-    app = open_page("upload")
-    app = ran(app.file_uploader[0].upload("t.csv", b"correct,conf_a,conf_b\n1,90,80\n"))
-    assert "Which column is confidence: “conf_a”, “conf_b”?" in said(app.warning)
 
 
 def test_the_generator_form():

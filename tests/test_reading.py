@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
+from metacog_core.importing import load_file
+from metacog_core.replies.confidence import UnreadableError
+from metacog_core.replies.matching import matches
+from metacog_core.replies.reading import read_answer, read_confidence, read_ratings, read_reply
 from metacog_core.runs.bank import read_bank
-from metacog_core.runs.confidence import UnreadableError
-from metacog_core.runs.matching import matches
 from metacog_core.runs.protocols import grade
-from metacog_core.runs.reading import read_answer, read_confidence, read_ratings, read_reply
-from metacog_core.sources import load_file
 
 CITIES = ["Oslo", "Lima", "Cairo", "Hanoi"]
 

@@ -27,7 +27,13 @@ def from_counts(s1, s2):
 
 
 def pooled(trials):
-    return mc.metrics(trials, measures="all").table("pooled", reasons=True).iloc[0]
+    return (
+        mc.metrics(
+            mc.read(trials, correct_if=None if "correct" in trials else "equal"), measures="all"
+        )
+        .table("pooled", reasons=True)
+        .iloc[0]
+    )
 
 
 def test_the_counts_of_maniscalco_and_lau():

@@ -40,7 +40,7 @@ def confidence(name):
 def test_a_dataset_persists_and_can_be_renamed_and_deleted(write, home):
     run("import", write(OLD), "--name", "../first")
     assert table("datasets").to_numpy().tolist() == [["../first", 1, 1, "uploaded"]]
-    assert Workspace().source_files("../first")[0].content == OLD.encode()
+    assert Workspace().source_files("../first")[0].read() == OLD.encode()
     Workspace().rename("../first", "second")
     assert table("metrics", "second", "--table", "pooled").loc[0, "agent"] == "second"
     Workspace().delete("second")

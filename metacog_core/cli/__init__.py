@@ -7,12 +7,14 @@ import click
 from metacog_core.cli import analyses, app, datasets, run
 from metacog_core.cli.output import tell
 from metacog_core.errors import MetacogError
+from metacog_core.progress import listening
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with listening(lambda share, doing: tell(f"{doing}: {share:.0%}"), every=2):
+                return super().invoke(ctx)
         except MetacogError as error:
             tell(f"Error: {error}")
             ctx.exit(2)
@@ -23,6 +25,7 @@ class _Commands(click.Group):
     commands=[
         app.app,
         datasets.import_files,
+        datasets.remap,
         datasets.datasets,
         datasets.simulate,
         datasets.export,
@@ -42,6 +45,6 @@ class _Commands(click.Group):
 def main() -> None:
     """Explore whether people and language models know when they are right.
 
-    A SOURCE is a dataset's name or a CSV file; a file is read without being stored.
+    A SOURCE is a dataset's name, a file or a folder of files; files are read without being stored.
     METACOG_HOME names the workspace.
     """

@@ -11,25 +11,56 @@ from metacog_core.errors import MetacogError
 from metacog_core.phrases import count, quoted
 
 if TYPE_CHECKING:
+    from metacog_core.importing import Upload
     from metacog_core.store.manifest import Manifest
 
 _replace = click.option("--replace", is_flag=True, help="Replace a dataset of the same name.")
+
+
+_row_report = click.option(
+    "--row-report",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the line and the reason of each unscored or left-out row to this CSV file.",
+)
 
 
 @click.command("import")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option("--name", help="The dataset's name.  [default: the first file's]")
 @_replace
+@click.option("--append", is_flag=True, help="Add the trials to the dataset of this name.")
+@_row_report
 @reading
 def import_files(files: tuple[str, ...], name: str | None, replace: bool, **options: Any) -> None:
-    """Store one or several CSV files as one dataset."""
-    from metacog_core.sources import from_files, load_file
+    """Store one or several files, or a folder of them, as one dataset."""
+    from metacog_core.importing import Upload, load_files, name_for
 
-    loaded = [load_file(path) for path in dict.fromkeys(files)]
-    incoming = from_files(loaded, read_choices(options))
-    _tell_saved(
-        incoming.save(Path(loaded[0].name).stem if name is None else name, overwrite=replace)
-    )
+    if options["append"] and (replace or name is None):
+        raise MetacogError("--append needs --name for the dataset to add to, and no --replace.")
+    loaded = load_files(files)
+    name = name_for(files) if name is None else name
+    upload = Upload.into(name, loaded) if options["append"] else Upload(loaded)
+    _store(upload, name, options, overwrite=replace)
+
+
+@click.command()
+@click.argument("name")
+@_row_report
+@reading
+def remap(name: str, **options: Any) -> None:
+    """Read a stored dataset's files again, with other choices."""
+    from metacog_core.importing import Upload
+
+    _store(Upload.into(name), name, options, overwrite=False)
+
+
+def _store(upload: "Upload", name: str, options: dict[str, Any], *, overwrite: bool) -> None:
+    from metacog_core.table_text import to_csv
+
+    incoming = upload.read(read_choices(options), fresh=options["fresh"])
+    if options["row_report"] and (report := incoming.trials.row_report) is not None:
+        write_file(options["row_report"], [to_csv(report).encode()])
+    _tell_saved(incoming.save(name, overwrite=overwrite))
 
 
 @click.command()
@@ -77,6 +108,7 @@ def simulate(name: str, replace: bool, **sizes: Any) -> None:
 def export(out: Path | None, form: str | None, **options: Any) -> None:
     """Write all trials, unscored too, with roles as column names."""
     from metacog_core.analyses.slicing import grading_notes, provenance, scale_notes
+    from metacog_core.store.export import exported_rows
     from metacog_core.table_text import csv_batches, json_batches
 
     suffix = out.suffix.lower() if out else ""
@@ -84,7 +116,7 @@ def export(out: Path | None, form: str | None, **options: Any) -> None:
         raise MetacogError(f"An export is CSV or JSON, not {suffix}. Name the file .csv or .json.")
     selection = select(options)
     as_text = json_batches if form == "json" or (not form and suffix == ".json") else csv_batches
-    chunks = (text.encode() for text in as_text(selection.all_rows()))
+    chunks = (text.encode() for text in as_text(exported_rows(selection)))
     if out:
         write_file(out, chunks)
     else:
@@ -96,7 +128,7 @@ def export(out: Path | None, form: str | None, **options: Any) -> None:
         *scale_notes(selection),
         *grading_notes(selection),
         f"Exported {count(size.trials, 'scored trial')} and {size.unscored:,} unscored, with "
-        f"confidence on {scale} (--scale {scale.low:g}:{scale.high:g}).",
+        f"confidence on {scale}.",
     )
 
 
@@ -104,5 +136,6 @@ def _tell_saved(manifest: "Manifest") -> None:
     tell(
         *manifest.notes,
         f"Saved {quoted(manifest.name)}: {count(manifest.trials, 'scored trial')} and "
-        f"{manifest.unscored:,} unscored, from {count(manifest.agents, 'agent')}.",
+        f"{manifest.unscored:,} unscored, from {count(manifest.agents, 'agent')}."
+        + (f" Left out: {count(manifest.left_out, 'row')}." if manifest.left_out else ""),
     )

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from metacog_core.errors import MetacogError
+from metacog_core.ingest.choices import LAYOUTS, MIXED_SCALES, Choices
 from metacog_core.phrases import quoted
+from metacog_core.trials import Scale
 
 if TYPE_CHECKING:
-    from metacog_core.ingest.validate import Choices
     from metacog_core.store.selection import Selection
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
@@ -36,6 +37,32 @@ reading = _together(
     ),
     click.option("--scale", metavar="LOW:HIGH", help="The ends of a file's confidence scale."),
     click.option("--chance", metavar="2C=0.5,4C=0.25", help="Each condition's chance in a file."),
+    click.option(
+        "--sheet", "sheets", multiple=True, metavar="NAME", help="Repeatable; * takes all sheets."
+    ),
+    click.option(
+        "--layout",
+        type=click.Choice(LAYOUTS),
+        help="as-is keeps a file's rows; the others say where a rating's own row is.",
+    ),
+    click.option(
+        "--recode",
+        multiple=True,
+        metavar="ROLE:OLD=NEW,…",
+        help="Read other values in a role's column; OLD= is missing. Repeatable.",
+    ),
+    click.option(
+        "--correct-if",
+        metavar="RULE",
+        help="Grade response against stimulus: equal, order, reverse-order, sign, reverse-sign "
+        "or within:NUMBER.",
+    ),
+    click.option(
+        "--mixed-scales",
+        type=click.Choice(MIXED_SCALES),
+        help="What to do where part of the confidence seems to be on a shorter scale.",
+    ),
+    click.option("--fresh", is_flag=True, help="Ignore the choices remembered for this header."),
 )
 selecting = _together(
     click.argument("sources", nargs=-1, required=True, metavar="SOURCE..."),
@@ -102,10 +129,7 @@ def split(text: str) -> list[str]:
     return [value.strip() for value in values if value.strip()]
 
 
-def read_choices(options: dict[str, Any]) -> "Choices":
-    from metacog_core.ingest.validate import Choices
-    from metacog_core.trials import Scale
-
+def read_choices(options: dict[str, Any]) -> Choices:
     roles = {}
     for text in options["roles"]:
         role, equals, column = text.partition("=")
@@ -121,7 +145,26 @@ def read_choices(options: dict[str, Any]) -> "Choices":
         chance = {condition: float(value) for condition, value in pairs}
     except ValueError:
         raise _malformed("--chance", options["chance"], "2C=0.5,4C=0.25") from None
-    return Choices(roles, None if low is None or high is None else Scale(low, high), chance)
+    return Choices(
+        roles=roles,
+        scale=None if low is None or high is None else Scale(low, high),
+        chance=chance,
+        recode=_recodings(options["recode"]),
+        **{name: options[name] for name in ("sheets", "layout", "correct_if", "mixed_scales")},
+    )
+
+
+def _recodings(texts: Sequence[str]) -> dict[str, dict[str, str]]:
+    recode: dict[str, dict[str, str]] = {}
+    for text in texts:
+        role, _, listing = text.partition(":")
+        changes = [change.rpartition("=") for change in split(listing)]
+        if not changes or not all(equals for _, equals, _ in changes):
+            raise _malformed("--recode", text, "correct:0.5=0,-1=")
+        recode.setdefault(role.strip().lower(), {}).update(
+            (old.strip(), new.strip()) for old, _, new in changes
+        )
+    return recode
 
 
 def select(options: dict[str, Any]) -> "Selection":
@@ -131,9 +174,10 @@ def select(options: dict[str, Any]) -> "Selection":
     from metacog_core.sources import open_sources
     from metacog_core.store.selection import Selection
 
-    datasets = open_sources(list(dict.fromkeys(options["sources"])), read_choices(options))
+    sources = list(dict.fromkeys(options["sources"]))
+    datasets = open_sources(sources, read_choices(options), fresh=options["fresh"])
     for dataset in datasets:
-        if dataset.name not in options["sources"]:
+        if dataset.is_from_file:
             tell(*(f"{dataset.name}: {note}" for note in dataset.notes))
     selection = Selection(datasets)
     return checked_slice(selection, _filters(selection, options["where"]))

@@ -75,9 +75,9 @@ def run(context: click.Context, /, **options: Any) -> None:
 
 
 def _plan(options: dict[str, Any]) -> "Plan":
+    from metacog_core.importing import load_file
     from metacog_core.runs.bank import built_in_bank, read_bank
     from metacog_core.runs.plan import Plan, choose_questions, prompts_for, usable_formats
-    from metacog_core.sources import load_file
 
     settings = Settings(**{name: options[name] for name in Settings.__dataclass_fields__})
     models = list(dict.fromkeys(model for text in options["model"] for model in split(text)))

@@ -1,6 +1,5 @@
 """The published study that the app can download."""
 
-import hashlib
 import http.client
 import os
 import urllib.request
@@ -26,7 +25,7 @@ _TIMEOUT_SECONDS = 20
 
 
 def is_study(file: SourceFile) -> bool:
-    return hashlib.sha256(file.content).hexdigest() == SHA256
+    return file.size <= _MOST_BYTES and file.sha256 == SHA256
 
 
 def download() -> SourceFile:

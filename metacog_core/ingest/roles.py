@@ -1,43 +1,34 @@
-"""Which column plays which role, judged by the header."""
+"""Which column plays which role, judged by the header and, where that is weak, by the values."""
 
 import re
-import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import dataclass
 
+import numpy as np
+import pandas as pd
+
 from metacog_core.errors import MetacogError
-from metacog_core.ingest.table import Table
+from metacog_core.ingest import headers, values
+from metacog_core.ingest.choices import QuestionError
+from metacog_core.ingest.raw_replies import holds_replies
+from metacog_core.ingest.table import Table, is_filled
 from metacog_core.phrases import listed, quoted
 from metacog_core.trials import ROLES
 
-# Headers without case, spaces or punctuation. A role's own name comes first, then each tier.
-_SYNONYMS = {
-    "agent": ("llm model modelname modelid agentname agenttype", "system"),
-    "participant": (
-        "participantid subject subjectid subj subjid subjidx sub subid pid agentid workerid "
-        "prolificpid userid respondent respondentid observer participantnumber subjectnr ppt",
-        "run runid person user repeat",
-        "id",
-    ),
-    "condition": ("cond", "format optionformat questionformat"),
-    "category": ("cat", "topic domain qset questionset"),
-    "difficulty": ("difficultylevel problemlevel", "level"),
-    "item": ("itemid questionid qid qnum problemid questionnumber questionno itemnumber",),
-    "correct": ("iscorrect correctness", "accuracy acc corr", "score outcome"),
-    "confidence": ("conf confidencepost postconfidence confidenceafter a2",),
-    "confidence_pre": ("preconfidence confidencebefore confpre preconf a1",),
-    "relative_pre": ("prerelative relativebefore r1",),
-    "relative": ("relativepost postrelative relativeafter relativeconfidence r2",),
-    "chance": ("chancelevel guessrate",),
-    "stimulus": ("correctanswer correctresponse answerkey groundtruth gold", "stim target key"),
-    "response": ("resp givenanswer", "answer choice prediction"),
-    "question": ("questiontext problem", "prompt"),
-    "reply": ("rawreply rawresponse completion",),
-    "response_time": ("rt reactiontime rtdec", "latency"),
-}
-_CONFIDENCE_WORDS = {"confidence", "conf", "certainty"}
-_NOT_THE_RATING = {"rt", "time", "latency", "pre", "before", "relative", "interval", "scale"}
-_HOW_TO_MAP = "Choose it on the Upload page, or on the command line with --map {role}=COLUMN."
+_NEEDED = ("confidence", "correct")
+# No number depends on these, so two columns that fit are no reason to stop.
+_NEVER_ASKED = ("response_time", "reply")
+_REPLY_NAMES = {"response", "output", "answer", "text", "content", "modelresponse", "modelanswer"}
+_SCHOOL_SUBJECT = (
+    r"math|algebra|geometry|histor|biolog|physics|chemi|anatom|astronom|econom|geograph|science"
+    r"|\blaw|_law|medic|philosoph|psycholog|literature|english|statistic|ethic|theory|business"
+)
+_MODEL_FAMILY = re.compile(
+    r"gpt|claude|llama|gemini|gemma|qwen|mi[sx]tral|deepseek|grok|smollm|olmo|\bphi|\bo[134]\b|human",
+    re.I,
+)
+
+_Fits = Callable[[str], bool]
 
 
 @dataclass(frozen=True)
@@ -51,43 +42,45 @@ def guess_roles(table: Table, given: Mapping[str, str | None] | None = None) -> 
     given = given or {}
     if unknown := [role for role in given if role not in ROLES]:
         raise MetacogError(f"There is no role {listed(unknown)}. Roles: {', '.join(ROLES)}.")
-    roles = {role: _find(table, column) for role, column in given.items() if column}
-    free = [name for name in table.columns if name not in roles.values()]
-    ties = {}
-    for role in (role for role in ROLES if role not in given):
-        candidates = _candidates(role, free)
-        if len(candidates) == 1:
-            roles[role] = candidates[0]
-            free.remove(candidates[0])
-        elif candidates:
-            ties[role] = candidates
-    for role, stand_in in (("item", roles.get("question")), ("participant", table.file_column)):
-        is_open = role not in given and role not in roles and role not in ties
-        if is_open and stand_in and stand_in != roles.get("agent"):
-            roles[role] = stand_in
-    return RoleGuess({role: roles[role] for role in ROLES if role in roles}, ties)
+    roles = {role: find_column(table, column) for role, column in given.items() if column}
+    settled = {role: column for role, column in table.settled.items() if role not in given}
+    roles |= {r: column for r, column in settled.items() if column and column not in roles.values()}
+    guesser = _Guesser(table, roles, closed={*given, *settled})
+    guesser.by_header()
+    guesser.by_values()
+    guesser.stand_ins()
+    return RoleGuess({role: roles[role] for role in ROLES if role in roles}, guesser.ties)
 
 
 def resolve_roles(table: Table, given: Mapping[str, str | None] | None) -> dict[str, str]:
-    """The column of each role; an error if a needed one is absent or two columns tie."""
+    """The column of each role; a question if a needed one is absent or two columns tie."""
     guess = guess_roles(table, given)
     for role, columns in guess.ties.items():
-        raise MetacogError(
-            f"More than one column could be {role}: {listed(columns)}. "
-            + _HOW_TO_MAP.format(role=role)
+        filled = {name: int(values.is_given(table.columns[name]).sum()) for name in columns}
+        raise QuestionError(
+            f"More than one column could be {role}: {listed(columns)}.",
+            f"Choose one with --map {role}=COLUMN.",
+            "roles",
+            role=role,
+            options={name: f"{rows:,} of {len(table):,} filled" for name, rows in filled.items()},
         )
     roles = guess.roles
-    absent = [role for role in ("correct", "confidence") if role not in roles]
-    if "correct" in absent and "response" in roles and "stimulus" in roles:
+    absent = [role for role in reversed(_NEEDED) if role not in roles]
+    if "stimulus" in roles and ("response" in roles or "reply" in roles) and "correct" in absent:
         absent.remove("correct")
+    if "reply" in roles and "confidence" in absent:
+        absent.remove("confidence")
     if absent:
-        options = " ".join(f"--map {role}=COLUMN" for role in absent)
-        raise MetacogError(
-            f"No column was recognised as {' or as '.join(absent)}. The columns are "
-            f"{listed(table.columns, most=60)}. Choose the roles on the Upload page, or on the "
-            f"command line with {options}."
+        key = " (or, to derive it, a response and its key, the stimulus)" * ("correct" in absent)
+        raise QuestionError(
+            "No column was recognised as "
+            f"{absent[0]}{key}{' or as confidence' * (len(absent) - 1)}. The columns are "
+            f"{listed(table.columns, most=60)}.",
+            f"Choose with {' '.join(f'--map {role}=COLUMN' for role in absent)}.",
+            "roles",
+            role=absent[0],
         )
-    if roles.get("correct") == roles["confidence"]:
+    if "correct" in roles and roles["correct"] == roles.get("confidence"):
         raise MetacogError(
             f"{quoted(roles['confidence'])} cannot be both correct and confidence. "
             "Choose a different column for one of them."
@@ -95,32 +88,177 @@ def resolve_roles(table: Table, given: Mapping[str, str | None] | None) -> dict[
     return roles
 
 
-def _find(table: Table, column: str) -> str:
+def find_column(table: Table, column: str) -> str:
     if column in table.columns:
         return column
-    alike = [name for name in table.columns if name.casefold() == column.strip().casefold()]
-    if len(alike) == 1:
-        return alike[0]
+    for same in (lambda name: name.strip().casefold(), headers.bare):
+        alike = [name for name in table.columns if same(name) == same(column) != ""]
+        if len(alike) == 1:
+            return alike[0]
     raise MetacogError(
         f"There is no column {quoted(column)}. The columns are {listed(table.columns, most=60)}."
     )
 
 
-def _words(header: str) -> list[str]:
-    # A repeated header is stored as "name (2)", and competes with the first for its role.
-    header = re.sub(r" \([0-9]+\)$", "", unicodedata.normalize("NFKC", header))
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).casefold())
+class _Guesser:
+    def __init__(self, table: Table, roles: dict[str, str], closed: set[str]) -> None:
+        self._table, self._roles, self._closed = table, roles, closed
+        self._passed_over: set[str] = set()
+        self.ties: dict[str, list[str]] = {}
+
+    def by_header(self) -> None:
+        """A clear name anywhere beats a likely one; the needed roles choose first."""
+        others = [role for role in ROLES if role not in _NEEDED]
+        for roles, tiers in (
+            (_NEEDED, _clear),
+            (_NEEDED, _loose),
+            (others, _clear),
+            (ROLES, _likely),
+        ):
+            for role in filter(self._is_open, roles):
+                for fits in tiers(role):
+                    if self._assign(role, fits, is_clear=tiers is _clear):
+                        break
+
+    def by_values(self) -> None:
+        roles, columns = self._roles, self._table.columns
+        if self._is_named("participant", "subject") and _names_subjects(
+            columns[roles["participant"]]
+        ):
+            self._move("participant", "category")
+        if self._is_named("participant", "id") and self._counts_rows(roles["participant"]):
+            self._move("participant", "item")
+        if (
+            self._is_named("correct", "correct")
+            and self._is_open("stimulus")
+            and self._holds_the_key()
+        ):
+            self._move("correct", "stimulus")
+        if self._is_open("confidence") and self._is_open("reply"):
+            named = (name for name in columns if headers.short_name(name) in _REPLY_NAMES)
+            if reply := next((name for name in named if holds_replies(columns[name])), None):
+                roles["reply"] = reply
+                for role, tied in [*self.ties.items(), *((r, [c]) for r, c in roles.items())]:
+                    if role != "reply" and reply in tied:
+                        self.ties.pop(role, None)
+                        roles.pop(role, None)
+        is_raw = "reply" in roles and "confidence" not in roles
+        if is_raw and self._is_open("stimulus") and self._is_named("response", "answer"):
+            # Beside a raw reply, a column named "answer" is the key.
+            self._move("response", "stimulus")
+
+    def stand_ins(self) -> None:
+        roles, file = self._roles, self._table.file_column
+        if self._is_open("item") and "question" in roles:
+            roles["item"] = roles["question"]
+        if not file or file in roles.values() or len(self._table.columns[file].categories) < 2:
+            return
+        if self._is_open("agent") and _names_models(list(self._table.columns[file].categories)):
+            roles["agent"] = file
+        elif self._is_open("participant"):
+            roles["participant"] = file
+
+    def _is_open(self, role: str) -> bool:
+        return role not in self._closed and role not in self._roles and role not in self.ties
+
+    def _is_guessed(self, role: str) -> bool:
+        return role in self._roles and role not in self._closed
+
+    def _is_named(self, role: str, name: str) -> bool:
+        return self._is_guessed(role) and headers.short_name(self._roles[role]) == name
+
+    def _assign(self, role: str, fits: _Fits, *, is_clear: bool = False) -> bool:
+        columns, used = self._table.columns, {*self._roles.values(), *self._passed_over}
+        found = [name for name in columns if name not in used and fits(name)]
+        found = [name for name in found if role in _NEEDED or is_filled(columns[name]).any()]
+        if len(found) > 1:
+            found = [name for name in found if values.is_given(columns[name]).any()] or found
+        if role == "correct":
+            found = [name for name in found if not headers.mentions_confidence(name)]
+            readable = [name for name in found if values.holds_correctness(columns[name])]
+            found = readable or (found if is_clear else [])
+        if len(found) > 1 and not all(
+            _agree(role, columns[found[0]], columns[n]) for n in found[1:]
+        ):
+            if role not in _NEVER_ASKED:
+                self.ties[role] = found
+        elif found:
+            self._roles[role] = found[0]
+        return bool(found)
+
+    def _move(self, role: str, to: str) -> None:
+        header = self._roles.pop(role)
+        if self._is_open(to):
+            self._roles[to] = header
+        self._passed_over.add(header)
+        any(self._assign(role, fits) for fits in _likely(role))
+
+    def _counts_rows(self, header: str) -> bool:
+        """Whether no ID comes twice for one agent and file, as none would for a person."""
+        parts = [header, self._roles.get("agent"), self._table.file_column]
+        codes = {name: self._table.columns[name].codes for name in parts if name}
+        return len(self._table) > 1 and not pd.DataFrame(codes).duplicated().any()
+
+    def _holds_the_key(self) -> bool:
+        """A column named "correct" with B or Paris in it, in the codes of the response."""
+        if "response" not in self._roles:
+            return False
+        key, response = (self._table.columns[self._roles[r]] for r in ("correct", "response"))
+        texts = values.spellings(key)
+        is_word = values.parse_correct(texts)[1] & np.isnan(values.parse_numbers(texts))
+        return bool(is_word.any() and texts[is_word].isin(values.spellings(response)).mean() >= 0.5)
 
 
-def _candidates(role: str, headers: list[str]) -> list[str]:
-    words = {header: _words(header) for header in headers}
-    for tier in (role.replace("_", ""), *_SYNONYMS[role]):
-        if found := [header for header in headers if "".join(words[header]) in tier.split()]:
-            return found
-    if role != "confidence":
-        return []
-    return [
-        header
-        for header in headers
-        if _CONFIDENCE_WORDS & set(words[header]) and not _NOT_THE_RATING & set(words[header])
-    ]
+def _clear(role: str) -> Iterator[_Fits]:
+    own, names = headers.bare(role), headers.clear_names(role)
+    # "Correct" may hold the right answer and "Accuracy" the grade, so neither name comes first;
+    # and beside a "correct response", a "stimulus" is what was shown.
+    special: dict[str, list[Set[str]]] = {"correct": [names], "stimulus": [names - {own}, {own}]}
+    for name_of in (headers.bare, headers.short_name):
+        for tier in special.get(role, [{own}, names]):
+            yield _named(tier, name_of)
+
+
+def _loose(role: str) -> Iterator[_Fits]:
+    yield headers.mentions_confidence if role == "confidence" else headers.mentions_correctness
+
+
+def _likely(role: str) -> Iterator[_Fits]:
+    for tier in headers.likely_names(role):
+        yield _named(tier, headers.bare)
+        yield _named(tier - {"id"}, headers.short_name)
+    if role == "response":
+        yield lambda header: header.endswith(".keys")
+
+
+def _named(names: Set[str], name_of: Callable[[str], str]) -> _Fits:
+    return lambda header: name_of(header) in names
+
+
+def _agree(role: str, first: pd.Categorical, second: pd.Categorical) -> bool:
+    if role == "correct":
+        one, other = (
+            values.parse_correct(values.spellings(c))[0][c.codes] for c in (first, second)
+        )
+        both_hold_it = values.holds_correctness(first) and values.holds_correctness(second)
+        return both_hold_it and np.array_equal(one, other, equal_nan=True)
+    is_same_grouping = np.array_equal(pd.factorize(first.codes)[0], pd.factorize(second.codes)[0])
+    is_only_a_name = role in ("participant", "item")
+    return is_same_grouping and (is_only_a_name or _first_labels(first) == _first_labels(second))
+
+
+def _first_labels(column: pd.Categorical) -> list[str]:
+    return list(column.categories[column.codes[:1000]])
+
+
+def _names_subjects(column: pd.Categorical) -> bool:
+    return bool(values.spellings(column).str.contains(_SCHOOL_SUBJECT).mean() >= 1 / 3)
+
+
+def _names_models(stems: list[str]) -> bool:
+    """ "gpt-4o" and "claude" do. "ChatGPT-001" and "ChatGPT-002" are runs of one model."""
+    unnumbered = {
+        re.sub(r"(?:(?<![0-9.])0[0-9]*|(?<=run)\W?_?[0-9]+)$", "", stem) for stem in stems
+    }
+    has_counter = len(unnumbered) < len(stems)
+    return not has_counter and all(_MODEL_FAMILY.search(stem) for stem in stems)

@@ -1,18 +1,46 @@
 """A table of text, before any column has a meaning."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from pathlib import PurePath
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.types import union_categoricals
 
+from metacog_core.arrays import Bools
 from metacog_core.errors import MetacogError
 from metacog_core.labels import number_label
-from metacog_core.phrases import listed, quoted
+from metacog_core.phrases import quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Places:
+    """Where each row stands in its file."""
+
+    lines: NDArray[np.int32]
+    files: pd.Categorical
+    unit: str = "line"
+
+    @classmethod
+    def within(cls, file: str, lines: Iterable[int] | NDArray[Any], unit: str = "line") -> Self:
+        numbers = np.asarray(lines, dtype=np.int32)
+        return cls(numbers, constant(file, len(numbers)), unit)
+
+    def __getitem__(self, rows: NDArray[Any]) -> Self:
+        return replace(self, lines=self.lines[rows], files=self.files[rows])
+
+    def name(self, row: int | np.integer[Any]) -> str:
+        file = f" of {quoted(str(self.files[int(row)]))}" if len(self.files.categories) > 1 else ""
+        return f"{self.unit} {self.lines[row]:,}{file}"
+
+
+@dataclass(frozen=True, eq=False)
+class LeftOut:
+    """Rows of a file that are not trials."""
+
+    places: Places
+    reason: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,24 +51,76 @@ class Table:
     """
 
     columns: dict[str, pd.Categorical]
+    places: Places
     notes: tuple[str, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    # The roles that the file's format or shape settles; None for a role without a column.
+    settled: Mapping[str, str | None] = field(default_factory=dict)
+    # For a column that only some of the files have, the others.
+    absent: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # The column that tells which file or sheet a row came from.
     file_column: str | None = None
+    # Of a workbook, whether each sheet was read.
+    sheets: Mapping[str, bool] = field(default_factory=dict)
 
     def __len__(self) -> int:
-        return len(next(iter(self.columns.values()), ()))
+        return len(self.places.lines)
 
-    def head(self, rows: int) -> pd.DataFrame:
-        return pd.DataFrame({name: list(column[:rows]) for name, column in self.columns.items()})
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=(*self.notes, *notes))
+
+    def having(self, columns: Mapping[str, pd.Categorical]) -> Self:
+        return replace(self, columns={**self.columns, **columns})
+
+    def take(self, rows: NDArray[Any]) -> Self:
+        columns = {name: compact(column[rows]) for name, column in self.columns.items()}
+        return replace(self, columns=columns, places=self.places[rows])
+
+    def without(self, rows: Bools, reason: str) -> Self:
+        if not rows.any():
+            return self
+        left_out = (*self.left_out, LeftOut(self.places[rows], reason))
+        return replace(self.take(~rows), left_out=left_out)
 
 
 def text_column(codes: NDArray[Any], texts: "pd.Index[str] | list[str]") -> pd.Categorical:
     """The column `texts[codes]`. Equal texts become one category."""
     merged, distinct = pd.factorize(pd.Index(texts, dtype="str"))
-    return pd.Categorical.from_codes(merged[codes], categories=distinct)
+    return pd.Categorical.from_codes(merged.astype(np.int32)[codes], categories=distinct)
+
+
+def constant(text: str, rows: int) -> pd.Categorical:
+    return pd.Categorical.from_codes(np.zeros(rows, np.int8), pd.Index([text], dtype="str"))
+
+
+def joined(columns: Sequence[pd.Categorical]) -> pd.Categorical:
+    """One below the other."""
+    starts = np.cumsum([0, *(len(column.categories) for column in columns)], dtype=np.int32)
+    codes = np.concatenate([c.codes + start for c, start in zip(columns, starts, strict=False)])
+    return text_column(codes, columns[0].categories.append([c.categories for c in columns[1:]]))
+
+
+def compact(column: pd.Categorical) -> pd.Categorical:
+    """Without the categories that no row has."""
+    is_used = np.zeros(len(column.categories), dtype=bool)
+    is_used[column.codes] = True
+    if is_used.all():
+        return column
+    codes = np.cumsum(is_used, dtype=np.int32) - 1
+    return pd.Categorical.from_codes(codes[column.codes], column.categories[is_used])
+
+
+def rows_where(column: pd.Categorical, of_category: Any) -> Bools:
+    rows: Bools = np.asarray(of_category, dtype=bool)[column.codes]
+    return rows
+
+
+def is_filled(column: pd.Categorical) -> Bools:
+    return rows_where(column, column.categories.str.strip() != "")
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:
-    taken = set(taken)
+    taken = taken if isinstance(taken, Mapping | set) else set(taken)
     candidate, number = name, 1
     while candidate in taken:
         number += 1
@@ -48,24 +128,18 @@ def unused_name(name: str, taken: Iterable[str]) -> str:
     return candidate
 
 
-def named_table(
-    header: Sequence[str], columns: Sequence[pd.Categorical], notes: Sequence[str] = ()
-) -> Table:
+def named_table(header: Sequence[str], columns: Sequence[pd.Categorical], places: Places) -> Table:
     """Give every column a name of its own, and drop what holds nothing."""
     named: dict[str, pd.Categorical] = {}
-    notes = list(notes)
+    is_blank = np.ones(len(places.lines), dtype=bool)
     for position, (name, column) in enumerate(zip(header, columns, strict=True), start=1):
-        if name.strip() or (column.categories != "").any():
+        if name.strip() or is_filled(column).any():
             named[unused_name(name.strip() or f"column {position}", named)] = column
-    if not named or len(columns[0]) == 0:
+            if is_blank.any():
+                is_blank &= ~is_filled(column)
+    if is_blank.all():
         raise MetacogError("The table has no rows. Add a row for each answer below the header.")
-    blank = np.logical_and.reduce([np.asarray(column == "") for column in named.values()])
-    if blank.all():
-        raise MetacogError("Every row of the table is empty. Add a row for each answer.")
-    if blank.any():
-        notes.append(f"Empty rows skipped: {int(blank.sum()):,}.")
-        named = {name: column[~blank].remove_unused_categories() for name, column in named.items()}
-    return Table(named, tuple(notes))
+    return Table(named, places).without(is_blank, "empty")
 
 
 def from_frame(frame: pd.DataFrame) -> Table:
@@ -73,7 +147,8 @@ def from_frame(frame: pd.DataFrame) -> Table:
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     columns = [as_text(frame.iloc[:, position]) for position in range(frame.shape[1])]
-    return named_table([str(name) for name in frame.columns], columns)
+    header = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame.columns]
+    return named_table(header, columns, Places.within("", np.arange(1, len(frame) + 1), "row"))
 
 
 def as_text(values: "pd.Series[Any]") -> pd.Categorical:
@@ -83,31 +158,3 @@ def as_text(values: "pd.Series[Any]") -> pd.Categorical:
         codes, distinct = pd.factorize(values.astype("str"))
     texts = [number_label(value) if isinstance(value, float) else str(value) for value in distinct]
     return text_column(codes, [*texts, ""] if (codes < 0).any() else texts)
-
-
-def stack(tables: Sequence[Table], file_names: Sequence[str]) -> Table:
-    """Several files with the same columns as one table, with a column for the file's name."""
-    first = tables[0]
-    if len(tables) == 1:
-        return first
-    stems: list[str] = []
-    for table, file_name in zip(tables, file_names, strict=True):
-        stems.append(unused_name(PurePath(file_name).stem, stems))
-        if different := sorted(set(table.columns) ^ set(first.columns)):
-            raise MetacogError(
-                f"{quoted(file_name)} and {quoted(file_names[0])} differ in the columns "
-                f"{listed(different)}. Give them the same header, or import them one at a time."
-            )
-    columns = {
-        name: union_categoricals([table.columns[name] for table in tables])
-        for name in first.columns
-    }
-    file_column = unused_name("file", columns)
-    lengths = [len(table) for table in tables]
-    columns[file_column] = text_column(np.repeat(np.arange(len(tables)), lengths), stems)
-    notes = (
-        f"{file_name}: {note}"
-        for table, file_name in zip(tables, file_names, strict=True)
-        for note in table.notes
-    )
-    return Table(columns, tuple(notes), file_column)

@@ -1,64 +1,81 @@
 """A table of text and the user's choices → validated trials."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-
 import numpy as np
 import pandas as pd
 
-from metacog_core.arrays import Floats
+from metacog_core.arrays import Bools, Floats
 from metacog_core.errors import MetacogError
-from metacog_core.ingest import scales, values
+from metacog_core.ingest import values
 from metacog_core.ingest.answer_key import derive_correct
+from metacog_core.ingest.cautions import cautions, refuse_key_as_grade
 from metacog_core.ingest.chance import chance_by_condition
+from metacog_core.ingest.choices import Choices
+from metacog_core.ingest.ratings import Ratings, declared_scale
+from metacog_core.ingest.raw_replies import with_replies_read
 from metacog_core.ingest.roles import resolve_roles
-from metacog_core.ingest.table import Table, unused_name
+from metacog_core.ingest.row_report import row_report
+from metacog_core.ingest.shapes.separate_rows import on_one_row
+from metacog_core.ingest.table import Table, rows_where, unused_name
 from metacog_core.labels import MISSING
-from metacog_core.phrases import count, quoted
-from metacog_core.trials import FACTORS, RATINGS, ROLES, Scale, Trials
+from metacog_core.phrases import count, listed, quoted
+from metacog_core.progress import advance
+from metacog_core.trials import FACTORS, ROLES, SCALE_COLUMN, Scale, Trials
+
+ROLES_NOTE = "Roles: "
+_MOST_MERGED = 200
 
 _Columns = dict[str, pd.Categorical | Floats]
 
 
-@dataclass(frozen=True)
-class Choices:
-    """What the user has settled about a table. The rest is guessed."""
-
-    roles: Mapping[str, str | None] = field(default_factory=dict)
-    scale: Scale | None = None
-    chance: Mapping[str, float | None] = field(default_factory=dict)
-
-
-def read_trials(table: Table, choices: Choices | None = None) -> Trials:
+def read_trials(table: Table, choices: Choices | None = None, usual: Scale | None = None) -> Trials:
+    """`usual` is a scale to prefer to a guess, if the ratings fit it."""
     choices = choices or Choices()
-    roles = resolve_roles(table, choices.roles)
-    notes = [*table.notes, "Roles: " + ", ".join(f"{r} = {quoted(c)}" for r, c in roles.items())]
+    advance(0, "Checking the values")
+    table, roles = _with_roles(table, choices)
+    notes = [*table.notes, ROLES_NOTE + ", ".join(f"{r} = {quoted(c)}" for r, c in roles.items())]
     factors = _read_factors(table, roles, notes)
-    numbers = {
-        role: values.read_numbers(table.columns[roles[role]], roles[role], role)
-        for role in RATINGS
-        if role in roles
-    }
-    numbers["correct"] = _read_correct(table, roles, notes)
-    if (np.isnan(numbers["correct"]) | np.isnan(numbers["confidence"])).all():
-        raise MetacogError(
-            "No row has both a correctness and a confidence. Check the columns chosen for correct "
-            "and confidence, and that each answer and its rating are on one row."
-        )
-    scale = choices.scale or _guess_scale(table, roles, numbers, factors, notes)
-    notes += scales.check_within(scale, numbers["confidence"], roles["confidence"])
+    advance(0.3, "Checking the values")
+    ratings = Ratings(table, roles, notes)
+    correct = _read_correct(table, roles, ratings.numbers["confidence"], choices, notes)
+    _require_scored(table, roles, ~np.isnan(correct) & ~np.isnan(ratings.numbers["confidence"]))
+    advance(0.6, "Checking the values")
+    groups = {"file": table.places.files} | {r: c for r, c in factors.items() if r != "item"}
+    scale = ratings.settle_scale(choices, groups, usual)
+    numbers = ratings.numbers | {"correct": correct}
 
     chances: dict[str, float] = {}
     if "chance" in roles:
         numbers["chance"] = _read_chance(table, roles["chance"], choices)
-    elif chances := chance_by_condition(_conditions(factors), choices.chance):
-        condition = factors["condition"]
-        by_code = np.array([chances.get(name, np.nan) for name in condition.categories])
-        numbers["chance"] = by_code[condition.codes]
-        notes.append("Chance: " + ", ".join(f"{name} = {p:.4g}" for name, p in chances.items()))
+    elif choices.chance or not declared_scale(table):
+        condition = factors.get("condition", pd.Categorical([]))
+        if chances := chance_by_condition([n for n in condition.categories if n], choices.chance):
+            by_code = np.array([chances.get(name, np.nan) for name in condition.categories])
+            numbers["chance"] = by_code[condition.codes]
+            notes.append("Chance: " + ", ".join(f"{name} = {p:.4g}" for name, p in chances.items()))
 
     frame = _assemble(table, roles, {**factors, **numbers}, notes)
-    return Trials(frame, scale, roles, chances, tuple(notes))
+    report, reasons = row_report(table, correct, numbers["confidence"])
+    notes += [*reasons, *cautions(table, roles)]
+    return Trials(frame, scale, roles, chances, tuple(notes), choices.stored(), row_report=report)
+
+
+def _with_roles(table: Table, choices: Choices) -> tuple[Table, dict[str, str]]:
+    """The table with each answer and its confidence on one row, and the values recoded."""
+    roles = resolve_roles(table, choices.roles)
+    if "confidence" not in roles or not {"correct", "response"} & roles.keys():
+        table, roles = with_replies_read(table, roles)
+    for role, changes in choices.recode.items():
+        if role not in roles:
+            raise MetacogError(
+                f"Values are recoded for {quoted(role)}, but no column has that role. The roles "
+                f"with a column are {', '.join(roles)}."
+            )
+        column, applied = values.recoded(table.columns[roles[role]], changes)
+        notes = [f"In {quoted(roles[role])}, read {', '.join(applied)}."] if applied else []
+        table = table.having({roles[role]: column}).noting(*notes)
+    if declared_scale(table):
+        return table, roles
+    return on_one_row(table, roles, choices.layout), roles
 
 
 def _read_factors(
@@ -73,40 +90,37 @@ def _read_factors(
     return factors
 
 
-def _conditions(factors: dict[str, pd.Categorical]) -> list[str]:
-    return (
-        [name for name in factors["condition"].categories if name] if "condition" in factors else []
-    )
+def _read_correct(
+    table: Table, roles: dict[str, str], confidence: Floats, choices: Choices, notes: list[str]
+) -> Floats:
+    if "correct" not in roles:
+        correct, told = derive_correct(table, roles, ~np.isnan(confidence), choices.correct_if)
+        notes += told
+        return correct
+    if choices.correct_if:
+        raise MetacogError(
+            f"A rule for correctness is given, but so is the column {quoted(roles['correct'])}. "
+            "Leave one out; --map correct= ignores the column."
+        )
+    correct = values.read_correct(table, roles["correct"])
+    if "correct" not in choices.roles and "correct" not in table.settled:
+        refuse_key_as_grade(table, roles, correct)
+    return correct
 
 
-def _read_correct(table: Table, roles: dict[str, str], notes: list[str]) -> Floats:
-    if "correct" in roles:
-        return values.read_correct(table.columns[roles["correct"]], roles["correct"])
-    response, stimulus = roles["response"], roles["stimulus"]
-    notes.append(f"An answer counts as correct when {quoted(response)} equals {quoted(stimulus)}.")
-    return derive_correct(table, response, stimulus)
-
-
-def _guess_scale(
-    table: Table,
-    roles: dict[str, str],
-    numbers: dict[str, Floats],
-    factors: dict[str, pd.Categorical],
-    notes: list[str],
-) -> Scale:
-    header, confidence = roles["confidence"], numbers["confidence"]
-    parts = [column for role, column in factors.items() if role != "item"]
-    scales.refuse_mixed_scales(confidence, header, parts)
-    percent_signs = bool(values.spellings(table.columns[header]).str.endswith("%").any())
-    scale, reason = scales.guess_scale(confidence, header, percent_signs=percent_signs)
-    if header.casefold() == "a2" and scales.fits_before_and_after(confidence):
-        scale, reason = scales.BEFORE_AND_AFTER, "that is the scale of A2 in Singh et al. (2024)"
-    elif "confidence_pre" in numbers and (
-        wider := scales.widened(scale, numbers["confidence_pre"])
-    ):
-        scale, reason = wider, "the ratings before the question reach that far"
-    notes.append(f"Confidence is taken to be on {scale}, because {reason}.")
-    return scale
+def _require_scored(table: Table, roles: dict[str, str], is_scored: Bools) -> None:
+    needed = [roles[role] for role in ("correct", "confidence") if role in roles]
+    if not is_scored.any():
+        raise MetacogError(
+            f"No row has both a correctness and a confidence. Check that {listed(needed)} hold "
+            "them, and choose other columns if not."
+        )
+    for header in needed:
+        if files := table.absent.get(header):
+            raise MetacogError(
+                f"The column {quoted(header)} is not in {listed(files, most=5)}. Give every file "
+                "that column, or leave out those that have no trials."
+            )
 
 
 def _read_chance(table: Table, header: str, choices: Choices) -> Floats:
@@ -116,16 +130,10 @@ def _read_chance(table: Table, header: str, choices: Choices) -> Floats:
             "Leave one out; --map chance= ignores the column."
         )
     column = table.columns[header]
-    is_percent = np.asarray(values.spellings(column).str.endswith("%"))
-    chance = (
-        values.read_numbers(column, header, "chance") / np.where(is_percent, 100, 1)[column.codes]
-    )
-    values.refuse_values(
-        column,
-        np.bincount(column.codes, (chance < 0) | (chance >= 1), len(column.categories)) > 0,
-        f"The chance column {quoted(header)} must hold proportions from 0 to below 1",
-        "Write 0.25 for four options, or leave this role without a column.",
-    )
+    is_percent = rows_where(column, values.spellings(column).str.endswith("%"))
+    chance = values.read_numbers(table, header, "chance") / np.where(is_percent, 100, 1)
+    is_bad = np.bincount(column.codes, (chance < 0) | (chance >= 1), len(column.categories)) > 0
+    values.ask_about(table, header, "chance", is_bad, "must hold proportions from 0 to below 1")
     return np.asarray(chance)
 
 
@@ -139,12 +147,14 @@ def _assemble(
         if role in read or role in roles
     }
     for header, column in table.columns.items():
-        if header in roles.values():
+        if header in roles.values() or (header == SCALE_COLUMN and declared_scale(table)):
             continue
-        name = (
-            unused_name(header, [*ROLES, *table.columns, *columns]) if header in ROLES else header
-        )
-        if name != header:
+        name = header
+        if header in ROLES or header == SCALE_COLUMN:
+            name = unused_name(header, [*ROLES, *table.columns, *columns])
             notes.append(f"The column {quoted(header)} has no role, and is kept as {quoted(name)}.")
+        if len(column.categories) <= _MOST_MERGED:
+            column, merged = values.read_labels(column, quoted(header), has_gaps=False)
+            notes += merged
         columns[name] = column
     return pd.DataFrame(columns, copy=False)

@@ -9,11 +9,13 @@ from dataclasses import dataclass
 
 from metacog_core.errors import MetacogError
 from metacog_core.ingest.chance import chance_from_name
-from metacog_core.ingest.formats import read_any
+from metacog_core.ingest.choices import EVERY_SHEET
+from metacog_core.ingest.formats import read_file
+from metacog_core.ingest.options import listed_in, option_columns
 from metacog_core.phrases import listed, quoted
+from metacog_core.replies.choices import LETTERS
+from metacog_core.replies.matching import same
 from metacog_core.resources import SAMPLE_FOLDER
-from metacog_core.runs.choices import LETTERS
-from metacog_core.runs.matching import same
 from metacog_core.trials import SourceFile
 
 # Each format's number of options.
@@ -32,11 +34,7 @@ _HEADERS = {
     "difficulty": "difficulty level problemlevel",
     "format": "format optionformat",
 }
-# Options and distractors can also have a column each.
-_NUMBERED = {
-    "options": re.compile(r"(?:option|choice|answer)(?:[0-9]+|[a-j])|[a-j]"),
-    "distractors": re.compile(r"(?:distractor|wronganswer|incorrectanswer)[0-9]+"),
-}
+_DISTRACTOR = re.compile(r"(?:distractor|wronganswer|incorrectanswer)[0-9]+")
 
 
 @dataclass(frozen=True)
@@ -80,8 +78,9 @@ def built_in_bank() -> Bank:
 
 
 def read_bank(file: SourceFile) -> Bank:
+    table, *others = read_file(file, [EVERY_SHEET])
+    notes = ["Only the first sheet was read."] if others else []
     try:
-        table = read_any(file.content)
         headers, numbered = _find_headers(list(table.columns))
         questions: dict[tuple[str, str, str], Question] = {}
         rows = zip(*table.columns.values(), strict=True)
@@ -89,7 +88,7 @@ def read_bank(file: SourceFile) -> Bank:
             cells = {header: cell.strip() for header, cell in zip(table.columns, row, strict=True)}
             fields = {field: cells[header] for field, header in headers.items()}
             lists = {
-                field: [*_items(fields.get(field, "")), *filter(None, map(cells.get, columns))]
+                field: [*listed_in(fields.get(field, "")), *filter(None, map(cells.get, columns))]
                 for field, columns in numbered.items()
             }
             question = _question(number, fields, lists["options"], lists["distractors"])
@@ -100,7 +99,7 @@ def read_bank(file: SourceFile) -> Bank:
                 )
     except MetacogError as error:
         raise MetacogError(f"Cannot read {quoted(file.name)}. {error}") from None
-    return Bank(file.name, list(questions.values()), table.notes)
+    return Bank(file.name, list(questions.values()), [*table.notes, *notes])
 
 
 def _find_headers(columns: list[str]) -> tuple[dict[str, str], dict[str, list[str]]]:
@@ -115,10 +114,8 @@ def _find_headers(columns: list[str]) -> tuple[dict[str, str], dict[str, list[st
             f"It needs a column named {' and one named '.join(absent)}. "
             f"Its columns are {listed(columns, most=40)}."
         )
-    return headers, {
-        field: [column for column in columns if pattern.fullmatch(bare[column])]
-        for field, pattern in _NUMBERED.items()
-    }
+    distractors = [column for column in columns if _DISTRACTOR.fullmatch(bare[column])]
+    return headers, {"options": option_columns(columns), "distractors": distractors}
 
 
 def _question(
@@ -128,7 +125,7 @@ def _question(
         raise MetacogError(
             f"Question {number} lacks its text or its answer. Fill it in, or remove the row."
         )
-    answer, *alternatives = _items(fields["answer"], separators="")
+    answer, *alternatives = listed_in(fields["answer"], separators="")
     if options:
         answer = _key_among(number, answer, options)
         distractors = [
@@ -142,28 +139,13 @@ def _question(
         id=fields.get("id") or str(number),
         text=fields["question"],
         answer=answer,
-        alternatives=[*alternatives, *_items(fields.get("alternatives", ""))],
+        alternatives=[*alternatives, *listed_in(fields.get("alternatives", ""))],
         distractors=distractors,
         context=fields.get("context", ""),
         category=fields.get("category", ""),
         difficulty=fields.get("difficulty", ""),
         format=_format(number, fields.get("format", "")),
     )
-
-
-def _items(cell: str, separators: str = "|\n;") -> list[str]:
-    """A JSON list, or texts between the first of the separators that occurs."""
-    try:
-        items = json.loads(cell, parse_float=str) if cell.startswith("[") else None
-    except (ValueError, RecursionError):
-        items = None
-    # "[0, 1]" as an answer is an interval, not two answers.
-    if not items or (not separators and not all(isinstance(item, str) for item in items)):
-        separator = next((mark for mark in separators if mark in cell), None)
-        items = (
-            [] if cell == "[]" and separators else cell.split(separator) if separator else [cell]
-        )
-    return [str(item).strip() for item in items if str(item).strip()]
 
 
 def _key_among(number: int, answer: str, options: list[str]) -> str:

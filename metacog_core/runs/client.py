@@ -9,10 +9,10 @@ from typing import Any
 
 import openai
 
+from metacog_core.replies.reading import REFUSAL
 from metacog_core.runs.endpoints import Endpoint, presets
 from metacog_core.runs.faults import NO_LOGPROBS, Adapt, Retry, Skip, StopError, sort_fault
 from metacog_core.runs.messages import Reply, Request
-from metacog_core.runs.reading import REFUSAL
 
 _TRIES = 7
 _FIRST_WAIT_SECONDS = 1.0

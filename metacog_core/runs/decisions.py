@@ -3,8 +3,8 @@
 import time
 from dataclasses import dataclass
 
+from metacog_core.replies.matching import canonical
 from metacog_core.runs.bank import Question
-from metacog_core.runs.matching import canonical
 from metacog_core.store.journal import journal_at
 from metacog_core.store.workspace import Workspace
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from metacog_core.replies.choices import LETTERS
 from metacog_core.runs.bank import Question
-from metacog_core.runs.choices import LETTERS
 
 # {lead} asks for the format at once, or for reasoning first. {form} follows the output setting.
 _TEMPLATES = {

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
-from metacog_core.runs import reading
+from metacog_core.replies import reading
+from metacog_core.replies.choices import LETTERS
+from metacog_core.replies.confidence import UnreadableError
+from metacog_core.replies.matching import canonical, matches
 from metacog_core.runs.bank import Question
-from metacog_core.runs.choices import LETTERS
-from metacog_core.runs.confidence import UnreadableError
-from metacog_core.runs.matching import canonical, matches
 from metacog_core.runs.messages import Reply, Request
 from metacog_core.runs.plan import Plan, Task, draw
 from metacog_core.runs.prompts import FIELDS, fill

@@ -11,7 +11,16 @@ from metacog_core.runs.decisions import AnswerKey, Decision, answer_key
 from metacog_core.runs.history import Exchange, History
 from metacog_core.runs.plan import Plan, Task
 from metacog_core.runs.protocols import Outcome
-from metacog_core.trials import BY_KEY, BY_MODEL, BY_USER, GRADE_COLUMN, PENDING, RATINGS, Trials
+from metacog_core.trials import (
+    BY_KEY,
+    BY_MODEL,
+    BY_USER,
+    GRADE_COLUMN,
+    PENDING,
+    RATINGS,
+    REASON_COLUMN,
+    Trials,
+)
 
 _TEXT_COLUMNS = [
     "agent",
@@ -131,7 +140,7 @@ def _texts(plan: Plan, trial: Graded) -> dict[str, object]:
         "reply": trial.replies,
         GRADE_COLUMN: trial.graded_by,
         "judge": trial.decision and trial.decision.judge,
-        "unscored_reason": trial.outcome.problem,
+        REASON_COLUMN: trial.outcome.problem,
         "original_response": original.answer,
         "original_correct": None if original.correct is None else int(original.correct),
         "original_confidence": original.ratings.get("confidence"),

@@ -8,12 +8,12 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from metacog_core.errors import MetacogError, check_range
-from metacog_core.runs.confidence import UnreadableError
+from metacog_core.replies.confidence import UnreadableError
+from metacog_core.replies.reading import read_answer
 from metacog_core.runs.decisions import Decision, answer_key
 from metacog_core.runs.endpoints import Endpoint
 from metacog_core.runs.messages import Request
 from metacog_core.runs.protocols import Outcome, grade
-from metacog_core.runs.reading import read_answer
 from metacog_core.runs.results import Graded
 from metacog_core.runs.stored import StoredRun
 from metacog_core.trials import PENDING

@@ -16,6 +16,8 @@ class Dataset:
     # How the table was read: the roles, the scale and every other guess.
     notes: tuple[str, ...]
     database: Database
+    # Whether it was read just now, and the user has yet to see the notes.
+    is_from_file: bool = False
 
     @classmethod
     def unstored(cls, name: str, trials: Trials, origin: Origin) -> Self:

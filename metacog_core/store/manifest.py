@@ -1,9 +1,12 @@
 """The small JSON file that describes a stored dataset and names its current files."""
 
+import io
 import json
 import os
-from dataclasses import asdict, dataclass
+import shutil
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any, BinaryIO
 
 from metacog_core.errors import MetacogError
 from metacog_core.phrases import quoted
@@ -37,10 +40,17 @@ class Manifest:
     # The generated name of each file kept as uploaded → the name that it came with.
     sources: dict[str, str]
     log: Log | None = None
+    # What the user settled about the files, and a digest of their header.
+    choices: dict[str, Any] = field(default_factory=dict)
+    header: str = ""
+    left_out: int = 0
+    # The CSV file that lists the rows that are unscored or left out.
+    row_report: str | None = None
 
     @property
     def files(self) -> set[str]:
-        return {self.database, *self.sources, *([self.log.journal] if self.log else [])}
+        further = (self.log.journal if self.log else None, self.row_report)
+        return {self.database, *self.sources, *filter(None, further)}
 
 
 class UnreadableError(MetacogError):
@@ -79,12 +89,12 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     """Replace the manifest in one step. The caller holds the workspace's lock."""
     draft = folder / f"{MANIFEST}.new"
     fields = {"format": FORMAT_VERSION, **asdict(manifest)}
-    write_durably(draft, json.dumps(fields, indent=1).encode())
+    write_durably(draft, io.BytesIO(json.dumps(fields, indent=1).encode()))
     draft.replace(folder / MANIFEST)
 
 
-def write_durably(path: Path, content: bytes) -> None:
-    with path.open("wb") as file:
-        file.write(content)
+def write_durably(path: Path, content: BinaryIO) -> None:
+    with content, path.open("wb") as file:
+        shutil.copyfileobj(content, file)
         file.flush()
         os.fsync(file.fileno())

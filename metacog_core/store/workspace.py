@@ -4,6 +4,7 @@ A DuckDB file is built in `staging/`, moved into its dataset's folder and never 
 manifest is ever replaced, so readers need no lock and a crash leaves the old or the new dataset.
 """
 
+import io
 import os
 import shutil
 import time
@@ -20,6 +21,7 @@ from filelock import FileLock, Timeout
 
 from metacog_core.errors import MetacogError
 from metacog_core.phrases import listed, quoted
+from metacog_core.progress import advance
 from metacog_core.store.database import open_database, write_database
 from metacog_core.store.dataset import Dataset
 from metacog_core.store.manifest import (
@@ -31,10 +33,11 @@ from metacog_core.store.manifest import (
     write_durably,
     write_manifest,
 )
+from metacog_core.table_text import to_csv
 from metacog_core.trials import Origin, SourceFile, Trials
 
 SAMPLE_NAME, RECORDED_NAME = "Simulated sample", "Recorded SmolLM2 run"
-_SWEPT = ("trials", "source", "journal")
+_SWEPT = ("trials", "source", "journal", "rows")
 _LONGEST_NAME = 120
 _LOCK_SECONDS = 60
 # Another process may have read the old manifest and be about to open the file that it names.
@@ -103,10 +106,11 @@ class Workspace:
 
     def source_files(self, name: str) -> list[SourceFile]:
         folder, manifest = self.listing().require(name)
-        return [
-            SourceFile(original, (folder / kept).read_bytes())
-            for kept, original in manifest.sources.items()
-        ]
+        return [SourceFile(original, folder / kept) for kept, original in manifest.sources.items()]
+
+    def row_report(self, name: str) -> bytes:
+        folder, manifest = self.listing().require(name)
+        return (folder / manifest.row_report).read_bytes() if manifest.row_report else b""
 
     def save(
         self,
@@ -117,7 +121,9 @@ class Workspace:
         *,
         overwrite: bool = False,
         journalled: bool = False,
+        based_on: Manifest | None = None,
     ) -> Manifest:
+        """With `based_on`, the dataset is replaced only if it is still in that state."""
         name = _checked_name(name)
         if not overwrite:
             self._refuse_taken(name)
@@ -130,6 +136,11 @@ class Workspace:
                 if not overwrite:
                     self._refuse_taken(name)
                 old = self.listing().find(name)
+                if based_on and not (old and old[1].database == based_on.database):
+                    raise MetacogError(
+                        f"{quoted(name)} was changed or removed meanwhile, so nothing was saved. "
+                        "Start again."
+                    )
                 folder = old[0] if old else self._datasets / _new_id()
                 if old:
                     self._swap(stage, folder, old[1], manifest)
@@ -238,7 +249,13 @@ def _write_files(
 ) -> Manifest:
     sources = {f"source-{_new_id()}": file for file in files}
     for kept, file in sources.items():
-        write_durably(stage / kept, file.content)
+        advance(0, f"Saving {quoted(file.name)}")
+        write_durably(stage / kept, file.open())
+    report = None
+    if trials.row_report is not None and len(trials.row_report):
+        report = f"rows-{_new_id()}.csv"
+        write_durably(stage / report, io.BytesIO(to_csv(trials.row_report).encode()))
+    advance(0.5, "Saving the trials")
     database = f"trials-{_new_id()}.duckdb"
     write_database(stage / database, trials.frame)
     return Manifest(
@@ -254,6 +271,10 @@ def _write_files(
         agents=trials.frame["agent"].nunique() if "agent" in trials.frame else 1,
         database=database,
         sources={kept: file.name for kept, file in sources.items()},
+        choices=trials.choices,
+        header=trials.header,
+        left_out=trials.left_out,
+        row_report=report,
     )
 
 

@@ -2,8 +2,10 @@
 
 import streamlit as st
 
+from metacog_core.importing import is_from_files
 from metacog_core.phrases import count, quoted
 from metacog_core.sources import open_dataset
+from metacog_core.store.export import exported_rows
 from metacog_core.store.manifest import Manifest
 from metacog_core.store.selection import Selection
 from metacog_core.store.workspace import Workspace
@@ -12,6 +14,8 @@ from metacog_core.ui.blocks import download
 from metacog_core.ui.frame import explore, problems_shown
 from metacog_core.ui.sidebar import open_names, open_next
 from metacog_core.ui.text import bullets, file_name, plain
+from metacog_core.ui.upload_draft import add_trials, map_again
+from metacog_core.ui.upload_summary import ROW_REPORT
 
 
 def dataset_card(manifest: Manifest) -> None:
@@ -20,6 +24,7 @@ def dataset_card(manifest: Manifest) -> None:
         st.subheader(plain(name), anchor=False)
         facts = [manifest.origin.kind.capitalize(), count(manifest.trials, "trial")]
         facts += [f"{manifest.unscored:,} unscored"] if manifest.unscored else []
+        facts += [f"{count(manifest.left_out, 'row')} left out"] if manifest.left_out else []
         facts += [count(manifest.agents, "agent"), f"confidence on {manifest.scale}"]
         st.caption(plain(" · ".join([*facts, f"saved {manifest.saved[:10]}"])))
         if manifest.origin.credit:
@@ -27,25 +32,38 @@ def dataset_card(manifest: Manifest) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             if st.button("Explore", key=f"explore {key}", type="primary"):
                 explore(name)
+            if is_from_files(manifest) and st.button("Add trials", key=f"add {key}"):
+                add_trials(name)
+            if is_from_files(manifest) and st.button("Change mapping", key=f"map {key}"):
+                map_again(name)
             if st.button("Rename", key=f"rename {key}"):
                 _rename(name)
             if st.button("Delete", key=f"delete {key}"):
                 _delete(name)
             with st.popover("How it was read"):
                 st.markdown(bullets(manifest.notes))
-            download("Trials as CSV", lambda: _as_csv(name), file_name(name, "csv"), f"csv {key}")
-            if len(manifest.sources) == 1 and not manifest.log:
-                stem, _, extension = next(iter(manifest.sources.values())).rpartition(".")
-                download(
-                    "File as uploaded",
-                    lambda: Workspace().source_files(name)[0].content,
-                    file_name(stem, extension if extension.isalnum() and stem else "csv"),
-                    f"source {key}",
-                )
+            with st.popover("Download"):
+                _downloads(manifest)
+
+
+def _downloads(manifest: Manifest) -> None:
+    name, key = manifest.name, manifest.database
+    download("Trials as CSV", lambda: _as_csv(name), file_name(name, "csv"), f"csv {key}")
+    if manifest.row_report:
+        report = file_name(f"{name} rows", "csv")
+        download(ROW_REPORT, lambda: Workspace().row_report(name), report, f"rows {key}")
+    if len(manifest.sources) == 1 and is_from_files(manifest):
+        stem, _, extension = next(iter(manifest.sources.values())).rpartition(".")
+        download(
+            "File as uploaded",
+            lambda: Workspace().source_files(name)[0].read(),
+            file_name(stem, extension if extension.isalnum() and stem else "csv"),
+            f"source {key}",
+        )
 
 
 def _as_csv(name: str) -> str:
-    return "".join(csv_batches(Selection([open_dataset(name)]).all_rows()))
+    return "".join(csv_batches(exported_rows(Selection([open_dataset(name)]))))
 
 
 @st.dialog("Rename the dataset")

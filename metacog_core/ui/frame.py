@@ -7,6 +7,7 @@ import streamlit as st
 
 from metacog_core.analyses.slicing import grading_notes, provenance
 from metacog_core.errors import MetacogError, UnsupportedError
+from metacog_core.progress import listening
 from metacog_core.sources import save_published_study
 from metacog_core.store.workspace import SAMPLE_NAME
 from metacog_core.ui.navigation import draw_menu, page_file, page_title
@@ -87,6 +88,17 @@ def problems_shown(part: str = "page") -> Iterator[None]:
         )
     except MetacogError as error:
         st.warning(plain(str(error)))
+
+
+@contextmanager
+def progress_shown() -> Iterator[None]:
+    """A bar at this place, once the work inside has taken long enough to need one."""
+    bar = st.empty()
+    with listening(lambda share, doing: bar.progress(share, plain(doing)), every=0.5):
+        try:
+            yield
+        finally:
+            bar.empty()
 
 
 def explore(name: str) -> None:

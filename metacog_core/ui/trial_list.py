@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from metacog_core.phrases import count
+from metacog_core.store.export import exported_rows
 from metacog_core.store.selection import Selection
 from metacog_core.table_text import csv_batches
 from metacog_core.ui.blocks import download, grid
@@ -37,7 +38,7 @@ def trial_list(
 
         def as_csv() -> str:
             return "".join(
-                csv_batches(selection.all_rows(scored=scored, search=search, among=among))
+                csv_batches(exported_rows(selection, scored=scored, search=search, among=among))
             )
 
         download("Download CSV", as_csv, "trials.csv", key="download trials")

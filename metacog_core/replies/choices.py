@@ -4,7 +4,7 @@ import re
 import string
 from collections.abc import Sequence
 
-from metacog_core.runs.matching import forms, has_doubt, position, same, words
+from metacog_core.replies.matching import forms, has_doubt, position, same, words
 
 LETTERS = string.ascii_uppercase
 

@@ -55,12 +55,12 @@ class Stated:
     rest: str
 
 
-def find_confidence(text: str) -> Stated:
+def find_confidence(text: str, *, needs_label: bool = False) -> Stated:
     """The confidence in a reply that also holds an answer."""
     if labelled := _last_labelled(text):
         return Stated(_percent(labelled), f"{text[: labelled.start()]}\n{text[labelled.end() :]}")
     found = [match for match in _AT_END.finditer(text) if _is_set_off(match)]
-    if not found:
+    if not found or needs_label:
         raise UnreadableError(NO_CONFIDENCE)
     if len({match["value"] for match in found}) > 1:
         raise UnreadableError("more than one confidence")

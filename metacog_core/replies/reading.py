@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from metacog_core.runs.choices import pick
-from metacog_core.runs.confidence import (
+from metacog_core.replies.choices import pick
+from metacog_core.replies.confidence import (
     NO_CONFIDENCE,
     UnreadableError,
     confidence_alone,
@@ -71,6 +71,19 @@ def read_confidence(reply: str, *, is_enforced: bool = False) -> float:
     if "confidence" in (fields := _json_fields(text)):
         return _json_confidence(fields, is_enforced)
     return confidence_alone(_unless_refusal(text))
+
+
+def read_stated_confidence(reply: str) -> float:
+    """In a reply that may not have been asked for one: with a label, or as in "Lima, 85%"."""
+    text = visible(reply)
+    if "confidence" in (fields := _json_fields(text)):
+        return _json_confidence(fields, is_enforced=False)
+    try:
+        return find_confidence(_without_markup(text), needs_label=True).percent
+    except UnreadableError:
+        if not re.fullmatch(r"[^\n%]{1,80}[,、]\s*[0-9.]+\s?%\W?", text):
+            raise
+    return find_confidence(text).percent
 
 
 def read_ratings(reply: str) -> tuple[float, float]:

@@ -1,0 +1,223 @@
+"""CSV and TSV text → a table.
+
+Arrow parses a block whose every line is one full row. Python's slower reader takes any other
+block, because it tells each row's line and lets a row be short.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from metacog_core.errors import MetacogError
+from metacog_core.ingest import limits
+from metacog_core.ingest.formats.columns import TEXT, Columns
+from metacog_core.ingest.formats.content import Text, cut_off
+from metacog_core.ingest.formats.heading import SAMPLE_ROWS, Heading, find_heading, refuse_headless
+from metacog_core.ingest.table import Table, text_column
+from metacog_core.phrases import count, quoted
+
+_SEPARATORS = ",;\t| "
+# Undoes the apostrophe that keeps a spreadsheet from running our own exports as formulas.
+_FORMULA_GUARD = r"^'('*[=+\-@\t\r])"
+# Ends every block. A quote that is still open swallows it; no file that gets here has one.
+_END = "\0"
+_NOT_A_ROW = re.compile(r"#|```|\x1a|.*\w \w|total|sum|mean", re.I)
+
+
+@dataclass(frozen=True)
+class _Layout:
+    separator: str
+    # Whether spaces follow the separator, as in "a, b".
+    is_spaced: bool
+    heading: Heading
+    # The line on which each of the first rows starts.
+    lines: list[int]
+    fit: tuple[int, bool, float, int]
+
+
+def read_delimited(text: Text) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_BYTES))
+    layout = _layout(text.start.decode(errors="ignore"))
+    limits.check_shape(0, len(layout.heading.names))
+    refuse_headless(layout.heading)
+    reader = _Reader(layout, Columns(text.name))
+    rest = b""
+    for block in text.blocks():
+        rest += block
+        # A carriage return at the very end may be half of a line end.
+        end = max(rest.rfind(b"\n"), rest.rfind(b"\r", 0, -1)) + 1
+        rest = reader.read(rest[:end]) + rest[end:] if end else rest
+        if len(rest) > limits.ROW_BYTES:
+            raise limits.long_cell(f"line {reader.line:,}")
+    table = reader.finish(rest)
+    table = table.having({name: _unguarded(column) for name, column in table.columns.items()})
+    return layout.heading.told(table, layout.lines)
+
+
+def _layout(start: str) -> _Layout:
+    declared = re.match(r'"?sep=(.)"?[,;\t]*[\r\n]', start)
+    separators = declared[1] if declared and declared[1] in _SEPARATORS + ":^~" else _SEPARATORS
+    present = [separator for separator in separators if separator in start] or [","]
+    return max((_split_by(separator, start) for separator in present), key=lambda way: way.fit)
+
+
+def _split_by(separator: str, start: str) -> _Layout:
+    is_spaced = separator == " " or start.count(f"{separator} ") > 0.8 * start.count(separator)
+    records = list(islice(_records(start, separator, is_spaced), SAMPLE_ROWS))
+    lines, rows = [line for line, _ in records], [row for _, row in records]
+    try:
+        heading = find_heading(rows)
+    except MetacogError:
+        heading = Heading(rows[0] if rows else [], 0, [], 0)
+    below = [row for row in rows[heading.index + 1 :] if row]
+    if _has_row_names(below[:-1] if len(below) > 10 else below, len(heading.names)):
+        heading = replace(heading, names=["row name", *heading.names])
+    width = len(heading.names)
+    alike = sum(len(row) == width for row in below) / max(len(below), 1)
+    # Words in a header or a title are no reason to split at spaces, unless every row agrees.
+    is_plausible = width > 1 and (separator != " " or alike > 0.9)
+    fit = (heading.roles * is_plausible, is_plausible, alike, width * (separator != " "))
+    return _Layout(separator, is_spaced, heading, [*lines, 2**31 - 1], fit)
+
+
+def _has_row_names(rows: list[list[str]], width: int) -> bool:
+    """R's write.table numbers the rows, in a column that the header leaves out."""
+    if not rows or any(len(row) != width + 1 for row in rows) or not any(row[-1] for row in rows):
+        return False
+    numbers = [int(row[0]) for row in rows if re.fullmatch(r"[0-9]{1,9}", row[0])]
+    return len(numbers) == len(rows) > 2 and all(a < b for a, b in pairwise(numbers))
+
+
+def _records(text: str, separator: str, is_spaced: bool) -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the line that it starts on."""
+    rows = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=is_spaced
+    )
+    line = 1
+    for row in rows:
+        yield line, row
+        line = rows.line_num + 1
+
+
+class _Reader:
+    def __init__(self, layout: _Layout, columns: Columns) -> None:
+        self._layout, self._columns = layout, columns
+        self._width = max(len(layout.heading.names), 1)
+        self._first_data_line = layout.lines[layout.heading.index + 1]
+        self._short_lines: list[int] = []
+        self.line = 1
+
+    def read(self, block: bytes) -> bytes:
+        """Take the rows of a block of whole lines, and give back a last row that goes on."""
+        if (skipped := self._first_data_line - self.line) > 0:
+            ends = [end.end() for end in islice(re.finditer(rb"\r\n?|\n", block), skipped)]
+            block, self.line = block[ends[-1] :], self.line + len(ends)
+        lines = block.count(b"\n")
+        lines += block.count(b"\r") - block.count(b"\r\n") if b"\r" in block else 0
+        left = 0 if self._read_regular(block, lines) else self._read_any(block, lines)
+        self.line += lines - left
+        return b"".join(block.splitlines(keepends=True)[-left:]) if left else b""
+
+    def finish(self, rest: bytes) -> Table:
+        short_before = len(self._short_lines)
+        if rest and self.read(rest + b"\n"):
+            raise MetacogError(
+                f"A double quote on line {self.line:,} is opened and never closed. Close it, or "
+                "check that the file is not cut off."
+            )
+        if self._short_lines and not short_before and not rest.endswith((b"\n", b"\r")):
+            raise cut_off(f"its last row, on line {self._short_lines[0]:,}, ends early")
+        table = self._columns.table([re.sub(_FORMULA_GUARD, r"\1", n) for n in self._names])
+        if not self._short_lines:
+            return table
+        return table.noting(
+            f"Fewer cells than the header in {count(len(self._short_lines), 'row')}, first on line "
+            f"{self._short_lines[0]:,}; the last columns were taken to be empty there."
+        )
+
+    @property
+    def _names(self) -> list[str]:
+        return self._layout.heading.names or [""]
+
+    def _read_regular(self, block: bytes, lines: int) -> bool:
+        if self._layout.is_spaced:
+            return False
+        separator, names = self._layout.separator, [str(n) for n in range(self._width)]
+        closed = block + (_END + separator * (self._width - 1) + "\n").encode()
+        try:
+            parsed = pyarrow.csv.read_csv(
+                pa.BufferReader(closed),
+                pyarrow.csv.ReadOptions(
+                    column_names=names, block_size=len(closed) + 1, use_threads=False
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
+                ),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT)),
+            )
+        except pa.ArrowInvalid:
+            return False
+        if parsed.num_rows != lines + 1:
+            return False
+        batch = {}
+        for position, column in enumerate(parsed.combine_chunks().columns):
+            indices, texts = column.chunk(0).indices, column.chunk(0).dictionary
+            # Texts are numbered as they first come, so one that only the end mark has is last.
+            used = int(indices.to_numpy()[:lines].max(initial=-1)) + 1
+            batch[position] = pa.DictionaryArray.from_arrays(indices[:lines], texts[:used])
+        self._columns.add(batch, np.arange(self.line, self.line + lines))
+        return True
+
+    def _read_any(self, block: bytes, lines: int) -> int:
+        """Returns how many lines at the end belong to a row that is not finished."""
+        left = 0
+
+        def rows() -> Iterator[tuple[int, list[str]]]:
+            nonlocal left
+            text, layout = block.decode() + _END, self._layout
+            for line, row in _records(text, layout.separator, layout.is_spaced):
+                if row and row[-1].endswith(_END):
+                    left = lines + 1 - line
+                else:
+                    line += self.line - 1
+                    yield line, row if len(row) == self._width else self._fitted(row, line)
+
+        self._columns.add_rows(rows(), self._width)
+        return left
+
+    def _fitted(self, row: list[str], line: int) -> list[str]:
+        is_remark = bool(row) and row[0].lstrip().startswith("#")
+        if is_remark and len(row) > self._width:
+            row = [self._layout.separator.join(row)]
+        if any(cell.strip() for cell in row[self._width :]):
+            separator = self._layout.separator
+            raise MetacogError(
+                f"Line {line:,} has {len(row)} cells but the header has {self._width}: "
+                f"{quoted(separator.join(row))}. A cell that holds {separator!r} must be in "
+                "double quotes."
+            )
+        if len(row) < self._width and "".join(row).strip() and not _is_no_row(row):
+            self._short_lines.append(line)
+        return [*row, *[""] * self._width][: self._width]
+
+
+def _is_no_row(row: list[str]) -> bool:
+    """A remark, a footer or a total, which a later step leaves out."""
+    found = _NOT_A_ROW.match(row[0][:200].strip())
+    return found is not None and (len(row) == 1 or " " not in found[0])
+
+
+def _unguarded(column: pd.Categorical) -> pd.Categorical:
+    if not column.categories.str.startswith("'").any():
+        return column
+    return text_column(
+        column.codes, column.categories.str.replace(_FORMULA_GUARD, r"\1", regex=True)
+    )

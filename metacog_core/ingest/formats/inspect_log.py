@@ -1,0 +1,106 @@
+"""An Inspect log, .eval or .json → a table with a row for each sample and epoch."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from metacog_core.errors import MetacogError
+from metacog_core.ingest.formats.columns import Columns
+from metacog_core.ingest.formats.json_values import as_cell
+from metacog_core.ingest.formats.model_log import (
+    STATED,
+    TOKEN,
+    labels_of,
+    log_table,
+    percent,
+    stated_in,
+)
+from metacog_core.ingest.table import Table
+from metacog_core.trials import REASON_COLUMN
+
+# Inspect's own metrics count "no answer" as wrong. "P", partial credit, is left for a question.
+_GRADES = {"C": "1", "I": "0", "N": "0"}
+_CHOSEN_LETTER = re.compile(r"ANSWER\s*:\W*([A-Z])\b", re.I)
+
+
+def is_inspect_log(document: dict[str, Any]) -> bool:
+    return isinstance(document.get("eval"), dict) and {"version", "plan"} <= document.keys()
+
+
+def read_inspect_log(name: str, header: Any, samples: Iterable[Any]) -> Table:
+    def rows() -> Iterator[tuple[int, dict[str, str]]]:
+        number = 0
+        for number, sample in enumerate(samples, start=1):
+            yield number, _row(header["eval"], sample)
+        if not number:
+            raise MetacogError("This Inspect log has no samples. Run it without --no-log-samples.")
+
+    table = log_table(
+        Columns(name, "sample"),
+        rows(),
+        "Inspect",
+        "Run it with --logprobs, or have the prompt ask for a line such as “Confidence: 80%”.",
+    )
+    if (status := header.get("status", "started")) == "success":
+        return table
+    return table.noting(f"The evaluation did not finish: its status is {as_cell(status)}.")
+
+
+def _row(evaluation: Any, sample: Any) -> dict[str, str]:
+    scores = sample.get("scores") or {}
+    first: Any = next(iter(scores.values()), {})
+    choice: Any = next(iter((sample.get("output") or {}).get("choices") or []), {})
+    reply = _text((choice.get("message") or {}).get("content"))
+    asked = sample.get("input")
+    if isinstance(asked, list):
+        asked = next((m["content"] for m in reversed(asked) if m.get("role") == "user"), "")
+    options = len(sample.get("choices") or [])
+    tokens = (choice.get("logprobs") or {}).get("content")
+    row = {
+        "agent": evaluation["model"],
+        "participant": sample.get("epoch", 1),
+        "condition": evaluation.get("task"),
+        "item": sample["id"],
+        "chance": 1 / options if options > 1 and len(sample["target"]) == 1 else None,
+        STATED: stated_in(reply),
+        TOKEN: _token_confidence(tokens, first.get("answer"), options > 0) if tokens else None,
+        "stimulus": sample.get("target"),
+        "response": first.get("answer"),
+        "question": _text(asked),
+        "reply": reply,
+        "response_time": sample.get("working_time"),
+        REASON_COLUMN: "the sample ended in an error" if sample.get("error") else None,
+    }
+    for scorer, score in scores.items():
+        value = score.get("value")
+        for part, grade in value.items() if isinstance(value, dict) else [("correct", value)]:
+            is_only = len(scores) == 1 and part == "correct"
+            row[part if is_only else f"{scorer}.{part}"] = _GRADES.get(as_cell(grade), grade)
+        row |= labels_of(score.get("metadata"), scorer)
+    cells = {as_cell(column): as_cell(value) for column, value in row.items()}
+    return cells | labels_of(sample.get("metadata"), "metadata")
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):
+        return "\n".join(part["text"] for part in content if part.get("type") == "text")
+    return as_cell(content)
+
+
+def _token_confidence(tokens: list[Any], answer: str | None, has_options: bool) -> str | None:
+    """Of the chosen letter, or of the answer that the scorer took, or else of the whole reply."""
+    text = "".join(token["token"] for token in tokens)
+    if answer == "":
+        return None
+    spans = [found.span(1) for found in _CHOSEN_LETTER.finditer(text)] if has_options else []
+    if not spans and answer:
+        pattern = rf"(?<!\w){re.escape(answer.strip())}(?!\w)"
+        spans = [found.span() for found in re.finditer(pattern, text, 0 if has_options else re.I)]
+    start, end = spans[-1] if spans else (0, len(text))
+    total, at = 0.0, 0
+    for token in tokens:
+        if at < end and at + len(token["token"]) > start:
+            total += token["logprob"]
+        at += len(token["token"])
+    return percent(math.exp(min(total, 0)))

@@ -1,0 +1,28 @@
+"""The options of a multiple-choice question, in one cell or in a column each."""
+
+import json
+import re
+from collections.abc import Iterable
+
+from metacog_core.ingest.headers import bare
+
+_OPTION = re.compile(r"(?:options?|choices?|answer)(?:[0-9]+|[a-j])|[a-j]")
+
+
+def option_columns(headers: Iterable[str]) -> list[str]:
+    return [header for header in headers if _OPTION.fullmatch(bare(header))]
+
+
+def listed_in(cell: str, separators: str = "|\n;") -> list[str]:
+    """A JSON list, or texts between the first of the separators that occurs."""
+    try:
+        items = json.loads(cell, parse_float=str) if cell.startswith("[") else None
+    except (ValueError, RecursionError):
+        items = None
+    # "[0, 1]" as an answer is an interval, not two answers.
+    if not items or (not separators and not all(isinstance(item, str) for item in items)):
+        separator = next((mark for mark in separators if mark in cell), None)
+        items = (
+            [] if cell == "[]" and separators else cell.split(separator) if separator else [cell]
+        )
+    return [str(item).strip() for item in items if str(item).strip()]

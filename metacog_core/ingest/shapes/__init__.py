@@ -1,0 +1,1 @@
+"""Tables of any shape → one row for each answer."""

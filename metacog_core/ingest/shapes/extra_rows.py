@@ -1,0 +1,131 @@
+"""Rows below the header that are no trials: further headers, remarks and totals."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from metacog_core.arrays import Bools
+from metacog_core.ingest import values
+from metacog_core.ingest.table import Table, is_filled, rows_where
+
+_SUMMARY = (
+    r"(?:(?:grand|overall|sub) ?)?(?:totals?|sum|mean|average|avg|median|sd|stdev|std|count|min|max"
+    r"|overall|gesamt|summe|mittelwert|合計|総計|小計|平均)(?: \(.*\))?\s*:?|.+ (?:total|average)"
+)
+_LOOKED_AT = 200
+_MOST_HEADERS = 3
+_MOST_BELOW = 20
+_LABEL_COLUMNS = 3
+
+
+def without_extra_rows(table: Table) -> Table:
+    if table.settled:
+        return table
+    table = table.without(_repeated_header(table), "the header again")
+    table = table.without(_remarks(table), "a remark")
+    table = table.without(_further_headers(table), "a further header row")
+    return table.without(_summaries(table), "a total or a footer")
+
+
+def _repeated_header(table: Table) -> Bools:
+    """Where files were joined end to end."""
+    named = {name: c for name, c in table.columns.items() if not name.startswith("column ")}
+    rows = np.full(len(table), len(named) > 1)
+    for name, column in named.items():
+        if rows.any():
+            rows &= rows_where(column, column.categories.str.strip().str.lstrip("\ufeff") == name)
+    return rows
+
+
+def _remarks(table: Table) -> Bools:
+    first, *others = table.columns.values()
+    rows = rows_where(first, first.categories.str.match(r"\s*(?:#[ #]|#$|```|\x1a)"))
+    for column in others:
+        if rows.any():
+            rows &= ~values.is_given(column) | ~_is_readable(column)
+    return rows
+
+
+def _is_readable(column: pd.Categorical) -> Bools:
+    texts = values.spellings(column)
+    is_number = ~np.isnan(values.parse_ratings(texts))
+    return rows_where(column, is_number | ~np.isnan(values.parse_correct(texts)[0]))
+
+
+def _further_headers(table: Table) -> Bools:
+    """Qualtrics' question texts and import IDs, or a row of units."""
+    top = list(table.take(np.arange(min(len(table), _LOOKED_AT))).columns.values())
+    first = range(min(len(table), _MOST_HEADERS))
+    ids = [row for row in first if any('"ImportId"' in str(column[row]) for column in top)]
+    headers = ids[-1] + 1 if ids else 0
+    while not ids and headers < min(len(table), _MOST_HEADERS) - 1 and _describes(top, headers):
+        headers += 1
+    return np.arange(len(table)) < headers
+
+
+def _describes(columns: list[pd.Categorical], row: int) -> bool:
+    """Whether a row has only words of its own, some of them above numbers."""
+    is_above_numbers = False
+    for column in (column for column in columns if str(column[row]).strip()):
+        is_readable, text = _is_readable(column), str(column[row]).strip()
+        is_dash = not text.strip("-:")
+        if is_readable[row] or (column.codes[row] in column.codes[row + 1 :] and not is_dash):
+            return False
+        if is_readable[row + 1 :].mean() > 0.5 and (is_dash or values.is_given(column)[row]):
+            is_above_numbers = True
+    return is_above_numbers
+
+
+def _summaries(table: Table) -> Bools:
+    rows = np.zeros(len(table), dtype=bool)
+    if len(table.columns) < 2 or not len(table):
+        return rows
+    last = table.take(np.arange(max(len(table) - _LOOKED_AT, 0), len(table))).columns.values()
+    filled = np.array([is_filled(column) for column in last])
+    usually_filled = filled[:, : max(filled.shape[1] - 1, 1)].mean(axis=1) > 0.6
+    for back in range(1, min(len(table), _MOST_BELOW)):
+        if not _is_summary(table, len(table) - back, filled[:, -back], usually_filled):
+            break
+        rows[-back] = True
+    return rows | _subtotals(list(table.columns.values()), usually_filled)
+
+
+def _is_summary(table: Table, row: int, filled: Bools, usually_filled: Bools) -> bool:
+    """A label such as "average" is a trial's own if a row above has it, or its row is full."""
+    position = int(filled.argmax())
+    if position > 0 and usually_filled[0] and _adds_up(table, row):
+        return True
+    column = list(table.columns.values())[position]
+    label = str(column[row])[:200].strip().lower()
+    is_footer = filled.sum() == 1 and position == 0 and " " in label
+    is_total = bool(position < _LABEL_COLUMNS and re.fullmatch(_SUMMARY, label)) and (
+        "total" in label or not filled[usually_filled].all() or _adds_up(table, row)
+    )
+    return (is_footer or is_total) and column.codes[row] not in column.codes[:row]
+
+
+def _adds_up(table: Table, row: int) -> bool:
+    """Whether a column of ones and zeros has its sum or its mean in this row."""
+    for column in table.columns.values():
+        if len(column.categories) <= _MOST_BELOW:
+            numbers = values.parse_numbers(values.spellings(column))[column.codes]
+            above = numbers[:row][np.isin(numbers[:row], (0, 1))]
+            is_grade = len(above) > row / 2 and numbers[row] not in (0, 1)
+            if is_grade and np.isclose(numbers[row], (above.sum(), above.mean()), atol=0.005).any():
+                return True
+    return False
+
+
+def _subtotals(columns: list[pd.Categorical], usually_filled: Bools) -> Bools:
+    rows = np.zeros(len(columns[0]), dtype=bool)
+    for column in columns[:_LABEL_COLUMNS]:
+        if len(column.categories) < 100_000:
+            is_total = values.spellings(column).str.fullmatch(r"(?:\S+ )?(?:sub)?total:?")
+            rows |= rows_where(column, is_total)
+    if rows.any():
+        usual = (
+            column for column, is_usual in zip(columns, usually_filled, strict=True) if is_usual
+        )
+        rows &= ~np.logical_and.reduce([is_filled(column) for column in usual], initial=True)
+    return rows

@@ -1,0 +1,106 @@
+"""Several files as one table, with a column for the file's name."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from metacog_core.ingest.headers import bare
+from metacog_core.ingest.roles import guess_roles
+from metacog_core.ingest.table import Places, Table, constant, joined, text_column, unused_name
+from metacog_core.phrases import listed, quoted
+
+_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,6}(?:\.gz)?(?= › |$)", re.I)
+
+
+def stack(tables: Sequence[Table]) -> Table:
+    if len(tables) == 1:
+        return tables[0]
+    labels: list[str] = []
+    for table in tables:
+        labels.append(unused_name(table.places.files.categories[0], labels))
+    tables = _aligned(tables)
+    columns, absent = {}, {}
+    for name in dict.fromkeys(name for table in tables for name in table.columns):
+        columns[name] = joined([t.columns.get(name, constant("", len(t))) for t in tables])
+        if lacking := [
+            label for label, t in zip(labels, tables, strict=True) if name not in t.columns
+        ]:
+            absent[name] = lacking
+    places = Places(
+        np.concatenate([table.places.lines for table in tables]),
+        text_column(np.repeat(np.arange(len(tables)), list(map(len, tables))), labels),
+        "line" if len({table.places.unit for table in tables}) > 1 else tables[0].places.unit,
+    )
+    files_of: dict[str, list[str]] = {}
+    for label, table in zip(labels, tables, strict=True):
+        for note in table.notes:
+            files_of.setdefault(note, []).append(label)
+    notes = [
+        n if len(at) == len(tables) else f"{listed(at, most=3)}: {n}" for n, at in files_of.items()
+    ]
+    if absent:
+        notes.append(f"Not in every file, and empty for those without: {listed(absent, most=8)}.")
+    settled = {
+        role: next((t.settled[role] for t in tables if t.settled[role]), None)
+        for role in tables[0].settled
+        if all(role in table.settled for table in tables)
+    }
+    left_out = tuple(
+        replace(
+            rows,
+            places=replace(
+                rows.places,
+                files=text_column(rows.places.files.codes, [label]).set_categories(labels),
+            ),
+        )
+        for label, table in zip(labels, tables, strict=True)
+        for rows in table.left_out
+    )
+    stacked = Table(
+        columns, places, tuple(notes), left_out, settled, absent, sheets=tables[0].sheets
+    )
+    return with_file_column(stacked)
+
+
+def with_file_column(table: Table) -> Table:
+    files = table.places.files
+    if table.file_column or (len(files.categories) == 1 and "file" in map(bare, table.columns)):
+        return table
+    stems: dict[str, None] = {}
+    for label in files.categories:
+        stems[unused_name(stem(label), stems)] = None
+    name = unused_name("file", table.columns)
+    column = pd.Categorical.from_codes(files.codes, pd.Index(list(stems), dtype="str"))
+    return replace(table.having({name: column}), file_column=name)
+
+
+def stem(file_name: str) -> str:
+    return _EXTENSION.sub("", file_name) or file_name
+
+
+def _aligned(tables: Sequence[Table]) -> list[Table]:
+    """Columns take the earlier files' names where they are spelled alike, or play the same role."""
+    known = {bare(name) or name: name for name in tables[0].columns}
+    roles: dict[str, str] | None = None
+    aligned = [tables[0]]
+    for table in tables[1:]:
+        names = {name: known.get(bare(name) or name, name) for name in table.columns}
+        names = {old: new for old, new in names.items() if new not in table.columns}
+        if {names.get(name, name) for name in table.columns} != set(tables[0].columns):
+            roles = roles or guess_roles(tables[0]).roles
+            for role, own in guess_roles(table).roles.items():
+                theirs = roles.setdefault(role, names.get(own, own))
+                is_free = theirs not in table.columns and theirs not in names.values()
+                if is_free and own not in names and (bare(own) or own) not in known:
+                    names[own] = theirs
+                    table = table.noting(f"{quoted(own)} is read as {quoted(theirs)}, the {role}.")
+        columns: dict[str, pd.Categorical] = {}
+        for name, column in table.columns.items():
+            columns[unused_name(names.get(name, name), columns)] = column
+        known = {bare(name) or name: name for name in columns} | known
+        settled = {role: names.get(own or "", own) for role, own in table.settled.items()}
+        aligned.append(replace(table, columns=columns, settled=settled))
+    return aligned

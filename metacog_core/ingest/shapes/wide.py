@@ -1,0 +1,133 @@
+"""A table with a pair of columns for each question or model → a row for each answer."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from metacog_core.ingest import limits
+from metacog_core.ingest.headers import bare, clear_names, names_confidence
+from metacog_core.ingest.roles import guess_roles
+from metacog_core.ingest.table import Table, constant, is_filled, joined, text_column, unused_name
+from metacog_core.phrases import count, listed, quoted
+
+PAIR = "pair"
+_FIELDS = {
+    "confidence_pre": {"preconfidence", "confidencepre", "confpre", "preconf", "confidencebefore"},
+    "response_time": {"rt", "responsetime", "reactiontime"},
+    "stimulus": (clear_names("stimulus") | {"key", "target", "truth"}),
+    "correct": (clear_names("correct") | {"score", "cor"}),
+    "confidence": (clear_names("confidence") - {"a2"}) | {"certainty", "sure", "rating"},
+    "response": (clear_names("response") | {"answer", "ans", "choice", "pred", "prediction"}),
+    "reply": clear_names("reply"),
+}
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+|[^\W\d_A-Za-z]+")
+_UNIT = re.compile(r"\s*[(\[](?:%|[0-9]+\s*[-–]\s*[0-9]+\s*%?)[)\]]$")
+_SUMMARIES = {"total", "sum", "mean", "avg", "average", "overall", "n", "num", "percent", "prev"}
+_QUESTION = re.compile(r"(?:q|question|item|i|trial|t|problem|p|task)?\W?_?[0-9]+[a-z]?", re.I)
+
+_Pairs = dict[str, dict[str, str]]
+
+
+def lengthened(table: Table, given: Mapping[str, str | None]) -> Table:
+    """The table as it is, unless it has two pairs or more and no column of them is given a role."""
+    pairs = _pairs(list(table.columns))
+    used = {header for fields in pairs.values() for header in fields.values()}
+    rest = {name: column for name, column in table.columns.items() if name not in used}
+    is_long = any(bare(name) in clear_names("confidence") - {"a2"} for name in rest)
+    if (
+        len(pairs) < 2
+        or is_long
+        or {bare(name or "") for name in given.values()} & set(map(bare, used))
+    ):
+        return table
+    rows = np.repeat(np.arange(len(table)), len(pairs))
+    limits.check_shape(len(rows), len(rest) + 3)
+    of_pair = np.tile(np.arange(len(pairs)), len(table))
+    columns = {name: column[rows] for name, column in rest.items()}
+    settled: dict[str, str | None] = {}
+    for role in dict.fromkeys(role for fields in pairs.values() for role in fields):
+        parts = [
+            table.columns.get(f.get(role, ""), constant("", len(table))) for f in pairs.values()
+        ]
+        settled[role] = name = unused_name(role, columns)
+        columns[name] = joined(parts)[of_pair * len(table) + rows]
+    settled.setdefault("correct", None)
+    pair, kind = unused_name(PAIR, columns), _kind(replace(table, columns=rest), list(pairs))
+    columns[pair], settled[kind] = text_column(of_pair, list(pairs)), pair
+    unit = {"item": "participant", "agent": "item"}.get(kind)
+    others = guess_roles(replace(table, columns=rest, file_column=None)).roles
+    if unit and unit not in others and len(table) > len(table.places.files.categories):
+        # With no ID, each row is still one person or one question.
+        number = next((name for name in rest if bare(name) == "id"), unused_name("row", columns))
+        columns.setdefault(number, text_column(rows, [str(n + 1) for n in range(len(table))]))
+        settled[unit] = number
+    long = replace(table, columns=columns, places=table.places[rows], settled=settled)
+    answers = [
+        columns[settled[role] or ""]
+        for role in ("correct", "response", "confidence")
+        if settled.get(role)
+    ]
+    notes = [
+        f"Read as a wide table: each of {count(len(pairs), 'pair')} of columns "
+        f"({listed(pairs, most=4)}) gives a row, named in {quoted(pair)}."
+    ]
+    if alone := [name for name in rest if _split(name) and names_confidence(name)]:
+        notes.append(f"Without a partner, and so not read as trials: {listed(alone, most=5)}.")
+    is_empty = ~np.logical_or.reduce([is_filled(column) for column in answers])
+    return long.noting(*notes).without(is_empty, "an empty pair of cells")
+
+
+def _pairs(headers: list[str]) -> _Pairs:
+    found: _Pairs = {}
+    spelled: dict[str, str] = {}
+    for header in headers:
+        if split := _split(header):
+            stem = spelled.setdefault(split[0].casefold(), split[0])
+            found.setdefault(stem, {}).setdefault(split[1], header)
+    for header in headers:
+        if header.casefold() in spelled and not _split(header):
+            found[spelled[header.casefold()]].setdefault("response", header)
+    pairs = {
+        stem: fields
+        for stem, fields in found.items()
+        if "confidence" in fields and {"correct", "response"} & fields.keys()
+    }
+    # Nested names share a start, as in "results.gpt.correct".
+    start = next(iter(pairs), "").partition(".")[0] + "."
+    is_nested = all(stem.startswith(start) for stem in pairs) and not start[-2:-1].isdigit()
+    cut = len(start) if is_nested else 0
+    return {stem[cut:]: fields for stem, fields in pairs.items()}
+
+
+def _split(header: str) -> tuple[str, str] | None:
+    """The stem and the role of "Q1_correct" or "conf 1". The longest role name counts."""
+    header = _UNIT.sub("", header[:200])
+    words = list(_WORD.finditer(header))
+    for length in (3, 2, 1):
+        if len(words) <= length:
+            continue
+        for name, stem in (
+            (header[words[-length].start() :], header[: words[-length].start()]),
+            (header[: words[length - 1].end()], header[words[length - 1].end() :]),
+        ):
+            role = next((role for role, names in _FIELDS.items() if bare(name) in names), None)
+            if role and bare(stem) not in _SUMMARIES and not _is_role(header):
+                return stem.strip(" _-.:/()[]"), role
+    return None
+
+
+def _is_role(header: str) -> bool:
+    return any(bare(header) in names for names in _FIELDS.values())
+
+
+def _kind(rest: Table, stems: list[str]) -> str:
+    """The role that the pairs play."""
+    roles = guess_roles(replace(rest, file_column=None)).roles
+    has_items = "item" in roles and bare(roles["item"]) != "id"
+    if all(_QUESTION.fullmatch(stem) for stem in stems) and not has_items:
+        return "item"
+    if "participant" in roles or "agent" in roles:
+        return "condition" if has_items else "item"
+    return "agent"

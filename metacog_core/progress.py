@@ -1,0 +1,33 @@
+"""Long work says how far it has got, to whoever listens: a terminal, a page or nobody."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+Listener = Callable[[float, str], object]
+
+_LISTENER: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+def advance(share: float, doing: str) -> None:
+    if listener := _LISTENER.get():
+        listener(min(max(share, 0.0), 1.0), doing)
+
+
+@contextmanager
+def listening(listener: Listener, *, every: float) -> Iterator[None]:
+    """Pass on progress at most `every` so many seconds, so that quick work stays silent."""
+    last = time.monotonic()
+
+    def now_and_then(share: float, doing: str) -> None:
+        nonlocal last
+        if time.monotonic() - last >= every:
+            last = time.monotonic()
+            listener(share, doing)
+
+    token = _LISTENER.set(now_and_then)
+    try:
+        yield
+    finally:
+        _LISTENER.reset(token)

@@ -1,0 +1,1 @@
+"""What a model wrote → its answer, its confidence, and whether the answer matches a key."""

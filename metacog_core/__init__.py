@@ -18,10 +18,12 @@ if TYPE_CHECKING:
         findings,
         folded_x,
         metrics,
+        overview,
         pre_post,
         read,
         scatter,
         simulate,
+        trial_list,
     )
 
 __all__ = [
@@ -34,10 +36,12 @@ __all__ = [
     "findings",
     "folded_x",
     "metrics",
+    "overview",
     "pre_post",
     "read",
     "scatter",
     "simulate",
+    "trial_list",
 ]
 
 

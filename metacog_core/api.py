@@ -15,10 +15,12 @@ from metacog_core.analyses.factors import find_factors
 from metacog_core.analyses.findings import Findings
 from metacog_core.analyses.folded_x import FoldedX
 from metacog_core.analyses.metrics import Metrics
+from metacog_core.analyses.overview import Overview
 from metacog_core.analyses.pre_post import PrePost
 from metacog_core.analyses.result import Result
 from metacog_core.analyses.scatter import Scatter
 from metacog_core.analyses.slicing import checked_slice
+from metacog_core.analyses.trial_list import TrialList
 from metacog_core.errors import MetacogError
 from metacog_core.ingest.choices import Choices
 from metacog_core.labels import number_label
@@ -40,13 +42,15 @@ __all__ = [
     "findings",
     "folded_x",
     "metrics",
+    "overview",
     "pre_post",
     "read",
     "scatter",
     "simulate",
+    "trial_list",
 ]
 
-_Sources = Source | list[Source] | tuple[Source, ...]
+_Sources = Source | Selection | list[Source] | tuple[Source, ...]
 _Names = str | Sequence[str]
 _Where = Mapping[str, str | float | Sequence[str | float]] | None
 
@@ -95,7 +99,7 @@ def metrics(
     measures: _Names | None = None,
     resample: str | None = None,
     seed: int = 0,
-) -> Result:
+) -> Metrics:
     """Measures of metacognition: `summary`, `participants`, `pooled` and `differences`.
 
     With `resample="both"`, intervals cover new items as well as new participants.
@@ -115,7 +119,7 @@ def scatter(
     by: _Names = "agent",
     where: _Where = None,
     unit: str | None = None,
-) -> Result:
+) -> Scatter:
     """Confidence against accuracy by "item" or "participant": `fits`, `comparisons`, `points`."""
     return Scatter(_select(source, where), _names(by), unit)
 
@@ -129,7 +133,7 @@ def folded_x(
     bins: int | None = None,
     resample: str | None = None,
     seed: int = 0,
-) -> Result:
+) -> FoldedX:
     """Confidence by outcome and ease, in the tables `curves` and `intervals`.
 
     `ease` is "own", "pooled", "difficulty" or "agent:NAME"; by default, one the data supports.
@@ -145,7 +149,7 @@ def calibration(
     bins: int | None = None,
     resample: str | None = None,
     seed: int = 0,
-) -> Result:
+) -> Calibration:
     """The reliability diagram and two curves, in the tables `bins`, `roc` and `risk_coverage`."""
     return Calibration(_select(source, where), _names(by), bins, Resampling(resample, seed))
 
@@ -158,7 +162,7 @@ def anova(
     measure: str = "accuracy",
     between: _Names = (),
     within: _Names = (),
-) -> Result:
+) -> Anova:
     """Group tests on one measure, in the tables `effects`, `contrasts`, `cells` and `apa`.
 
     Factors in `by` are taken as between or within as the data suggests. Without any factor,
@@ -176,28 +180,48 @@ def pre_post(
     high: float | None = None,
     low: float | None = None,
     close: float | None = None,
-) -> Result:
+) -> PrePost:
     """Ratings before and after the question: `quadrants`, `closeness`, `summary` and more."""
     return PrePost(_select(source, where), _names(by), high, low, close)
 
 
 def dunning_kruger(
     source: _Sources, *, by: _Names = "agent", where: _Where = None, seed: int = 0
-) -> Result:
+) -> DunningKruger:
     """Self-estimates against scores: `tests`, `quartiles`, `verdict`, `units` and `difficulty`."""
     return DunningKruger(_select(source, where), _names(by), seed)
 
 
-def findings(source: _Sources, *, where: _Where = None, seed: int = 0) -> Result:
+def findings(source: _Sources, *, where: _Where = None, seed: int = 0) -> Findings:
     """What the data shows about each agent, as sentences: `findings` and `cautions`."""
     return Findings(_select(source, where), seed)
 
 
-def chart(result: Result, table: str | None = None) -> "alt.FacetChart":
-    """The Altair chart that goes with a result's table, to show in a notebook or to `.save()`."""
-    from metacog_core.charts.figures import chart_of
+def overview(source: _Sources, *, by: _Names = (), where: _Where = None) -> Overview:
+    """Accuracy and confidence for each agent and condition: `summary` and `design`."""
+    return Overview(_select(source, where), _names(by))
 
-    return chart_of(result, table)
+
+def trial_list(
+    source: _Sources, *, where: _Where = None, search: str = "", only: str | None = None
+) -> TrialList:
+    """The table `trials`, as `metacog export` writes it. `only` is "scored" or "unscored"."""
+    return TrialList(_select(source, where), search, only)
+
+
+def chart(
+    result: Result,
+    table: str | None = None,
+    *,
+    colour: str | None = None,
+    facet: str | None = None,
+    measures: _Names | None = None,
+) -> "alt.FacetChart":
+    """The Altair chart that goes with a result's table, to show in a notebook or to `.save()`."""
+    from metacog_core.charts.figures import chart_of, look_for, register_fonts
+
+    register_fonts()
+    return chart_of(result, table, look_for(result, colour, facet), _names(measures or ()))
 
 
 def simulate(
@@ -220,6 +244,8 @@ def _label(value: object) -> str:
 
 
 def _select(source: _Sources, where: _Where) -> Selection:
+    if isinstance(source, Selection):
+        return source
     sources = list(source) if isinstance(source, list | tuple) else [source]
     if not sources:
         raise MetacogError("No source is given. Give a file, a DataFrame or a dataset's name.")

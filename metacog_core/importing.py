@@ -52,7 +52,7 @@ class Incoming:
             )
 
     def unstored(self, name: str) -> Dataset:
-        return Dataset.unstored(name, self.trials, self.origin)
+        return Dataset.unstored(name, self.trials, self.origin, self.files)
 
 
 @dataclass(frozen=True)

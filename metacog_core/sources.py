@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from metacog_core.access import require_writable
 from metacog_core.errors import MetacogError
 from metacog_core.importing import Incoming, Upload, load_files, name_for
 from metacog_core.ingest import published
@@ -17,6 +18,7 @@ from metacog_core.ingest.table import from_frame, unused_name
 from metacog_core.ingest.validate import read_trials
 from metacog_core.phrases import listed
 from metacog_core.resources import SAMPLE_FOLDER
+from metacog_core.runs.quiz import Quiz
 from metacog_core.runs.stored import StoredRun
 from metacog_core.simulator import Design, simulate_trials
 from metacog_core.store.dataset import Dataset
@@ -45,6 +47,7 @@ def save_published_study() -> str:
     for manifest in listing.folders.values():
         if manifest.origin == published.ORIGIN:
             return manifest.name
+    require_writable()
     incoming = Upload([published.download()]).read(Choices(), fresh=True)
     return incoming.save(unused_name(published.NAME, listing.names)).name
 
@@ -58,19 +61,21 @@ def _built_in(name: str) -> Dataset:
 
 
 def open_dataset(name: str) -> Dataset:
-    """A model run is first brought up to date with its replies and reviews."""
+    """A model run or a quiz is first brought up to date with its answers and reviews."""
     if name in BUILT_IN:
         return _built_in(name)
     workspace = Workspace()
     folder, manifest = workspace.listing().require(name)
     if manifest.log:
-        StoredRun(workspace, folder, manifest).fold()
+        (Quiz if manifest.origin.kind == Quiz.kind else StoredRun)(
+            workspace, folder, manifest
+        ).fold()
     return workspace.open(name)
 
 
 def current_listing() -> Listing:
-    """The datasets, with the counts of every model run up to date."""
-    for run in StoredRun.all():
+    """The datasets, with the counts of every model run and quiz up to date."""
+    for run in (*StoredRun.all(), *Quiz.all()):
         with suppress(MetacogError):  # Opening that run tells what is wrong with it.
             run.fold()
     return Workspace().listing()

@@ -50,8 +50,8 @@ def to_columns(frame: pd.DataFrame) -> str:
     if frame.empty:
         return "  ".join(frame.columns) + "\n"
     shown = {
-        printable(name): frame[name].astype(object).map(_cell_reader(name))
-        for name in frame.columns
+        printable(name): pd.Series(cells, dtype="str").map(printable)
+        for name, cells in zip(frame.columns, readable_cells(frame), strict=True)
     }
     for name in set(_PROSE) & set(shown):
         shown[name] = shown[name].str.ljust(shown[name].str.len().max())
@@ -66,13 +66,21 @@ def readable(value: float, column: str = "") -> str:
     return f"{value:.2e}" if column in _P_VALUES and 0 < value < 0.001 else f"{value:z.4f}"
 
 
-def _cell_reader(column: str) -> Any:
-    def read(value: Any) -> str:
+def readable_cells(frame: pd.DataFrame, *, rounded: bool = True) -> list[list[str]]:
+    """Each column's cells as a reader wants them, with blanks empty."""
+
+    def read(value: Any, column: str) -> str:
         if pd.isna(value):
             return ""
-        return readable(value, column) if isinstance(value, float) else printable(str(value))
+        if not isinstance(value, float):
+            return str(value)
+        return readable(value, column) if rounded else number_label(value)
 
-    return read
+    return [[read(value, str(name)) for value in frame[name].astype(object)] for name in frame]
+
+
+def is_numeric(frame: pd.DataFrame) -> list[bool]:
+    return [pd.api.types.is_numeric_dtype(dtype) for dtype in frame.dtypes]
 
 
 def _csv_cells(values: "pd.Series[Any]") -> list[str]:

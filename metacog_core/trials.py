@@ -68,10 +68,12 @@ class Scale:
 
 PERCENT = Scale(0, 100)
 
+OriginKind = Literal["uploaded", "simulated", "published", "model run", "quiz"]
+
 
 @dataclass(frozen=True)
 class Origin:
-    kind: Literal["uploaded", "simulated", "published", "model run"] = "uploaded"
+    kind: OriginKind = "uploaded"
     credit: str = ""
 
 
@@ -118,6 +120,9 @@ class Trials:
     header: str = ""
     # The file, line, status and reason of each row that is unscored or left out.
     row_report: "pd.DataFrame | None" = None
+    # From a bundle: the SHA-256 of each file that they were once read from, and of their entry.
+    checksums: dict[str, str] = field(default_factory=dict)
+    bundled: str = ""
 
     @property
     def left_out(self) -> int:

@@ -1,5 +1,6 @@
 import streamlit as st
 
+from metacog_core.access import is_read_only
 from metacog_core.ingest import published
 from metacog_core.sources import current_listing
 from metacog_core.ui.dataset_card import dataset_card
@@ -13,11 +14,14 @@ with data_page("datasets", "Datasets"):
         st.warning(plain(str(error)))
     if not listing.folders:
         st.markdown("Nothing is stored yet.")
-    with st.container(horizontal=True):
-        st.page_link(page_file("upload"), label="Upload a table", icon=":material/upload:")
-        st.page_link(page_file("generate"), label="Generate a study", icon=":material/science:")
+    if not is_read_only():
+        with st.container(horizontal=True):
+            st.page_link(page_file("upload"), label="Upload a table", icon=":material/upload:")
+            st.page_link(page_file("generate"), label="Generate a study", icon=":material/science:")
     for manifest in reversed(listing.folders.values()):
         dataset_card(manifest)
+    if is_read_only():
+        st.stop()
 
     with st.container(border=True):
         st.subheader("A published study: people and GPT-4 on the same quiz", anchor=False)

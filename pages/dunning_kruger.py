@@ -1,32 +1,22 @@
-from functools import partial
-
 import streamlit as st
 
-from metacog_core.analyses.dunning_kruger import DunningKruger
-from metacog_core.charts.figures import chart_of
+from metacog_core import api
 from metacog_core.ui import blocks
-from metacog_core.ui.frame import analysis_page, problems_shown
-from metacog_core.ui.memory import remembered
+from metacog_core.ui.analysed import analysed
+from metacog_core.ui.frame import analysis_page, problems_shown, progress_shown
 from metacog_core.ui.text import bullets
 
-TITLES = {
-    "tests": "Verdict and tests",
-    "quartiles": "Quartiles",
-    "units": "Each unit",
-    "difficulty": "Overconfidence by difficulty",
-}
-
 with analysis_page("dunning_kruger", "Do those who know least overrate themselves most?") as view:
-    result = remembered(DunningKruger, view.selection, ["agent", *view.look.columns])
-    titles = {"difficulty": TITLES["difficulty"]}
-    with problems_shown("units"):
-        blocks.answer(result.headline)
-        titles = TITLES
+    shown = analysed(view, api.dunning_kruger, by=["agent", *view.look.columns])
+    tables: list[str] | None = ["difficulty"]
+    with problems_shown("units"), progress_shown():
+        blocks.answer(shown.result.headline)
+        tables = None
 
     def draw(table: str) -> None:
-        blocks.figure(partial(chart_of, result, table), view.look, f"dunning_kruger_{table}")
+        blocks.figure_here(shown, table)
         if table == "tests":
-            st.markdown(bullets(result.verdict_lines))
+            st.markdown(bullets(shown.result.verdict_lines))
 
-    blocks.tables(result, "dunning_kruger", titles, draw)
-    blocks.method(result)
+    blocks.tables(shown, tables, draw)
+    blocks.method(shown)

@@ -1,14 +1,13 @@
-from functools import partial
-
 import streamlit as st
 
+from metacog_core import api
 from metacog_core.analyses import ease
-from metacog_core.analyses.folded_x import MOST_BINS, FoldedX
-from metacog_core.charts.folded_x import folded_x_chart
+from metacog_core.analyses.folded_x import MOST_BINS
 from metacog_core.ui import blocks
+from metacog_core.ui.analysed import analysed
 from metacog_core.ui.choices import choose_resampling
 from metacog_core.ui.frame import analysis_page
-from metacog_core.ui.memory import remembered
+from metacog_core.ui.links import bound
 
 with analysis_page("folded_x", "Do right and wrong answers part as items get easier?") as view:
     sentence = st.container()
@@ -21,8 +20,7 @@ with analysis_page("folded_x", "Do right and wrong answers part as items get eas
             help="own: each agent's accuracy on the item. pooled: all agents' accuracy. "
             "difficulty: the declared level. agent: that one agent's accuracy.",
             width=300,
-            key="ease",
-            bind="query-params",
+            **bound("ease"),
         )
         bins = st.number_input(
             "Bins",
@@ -31,14 +29,13 @@ with analysis_page("folded_x", "Do right and wrong answers part as items get eas
             None,
             placeholder="Automatic",
             width=180,
-            key="bins",
-            bind="query-params",
+            **bound("bins"),
         )
-        resampling = choose_resampling()
+        resample = choose_resampling()
     by = ["agent", *view.look.columns]
-    result = remembered(FoldedX, view.selection, by, source, bins, resampling)
+    shown = analysed(view, api.folded_x, by=by, ease=source, bins=bins, resample=resample)
     with sentence:
-        blocks.answer(result.headline)
-    blocks.figure(partial(folded_x_chart, result), view.look, "folded_x")
-    blocks.tables(result, "folded_x", {"intervals": "Curves"})
-    blocks.method(result)
+        blocks.answer(shown.result.headline)
+    blocks.figure(shown, "intervals")
+    blocks.tables(shown)
+    blocks.method(shown)

@@ -1,19 +1,11 @@
 import streamlit as st
 
-from metacog_core.analyses.pre_post import PrePost, Thresholds
+from metacog_core import api
+from metacog_core.analyses.pre_post import Thresholds
 from metacog_core.ui import blocks
+from metacog_core.ui.analysed import analysed
 from metacog_core.ui.frame import analysis_page, problems_shown
-
-TITLES = {
-    "quadrants": "High and low",
-    "closeness": "Closeness",
-    "pairs": "Before against after",
-    "summary": "Means",
-    "distribution": "Distributions",
-    "category": "By category",
-    "difficulty": "By difficulty",
-    "grid": "Heat map",
-}
+from metacog_core.ui.links import bound
 
 with analysis_page("pre_post", "Does seeing the question change confidence?") as view:
     sentence = st.container()
@@ -29,16 +21,15 @@ with analysis_page("pre_post", "Does seeing the question change confidence?") as
                 format="%.4g",
                 width=170,
                 # A threshold means nothing on another scale, so each scale keeps its own.
-                key=f"{name}.{scale.low:g}.{scale.high:g}",
-                bind="query-params",
+                **bound(f"{name}.{scale.low:g}.{scale.high:g}"),
             )
             for name, label in labels.items()
         )
-    result = PrePost(view.selection, ["agent", *view.look.columns], high, low, close)
+    by = ["agent", *view.look.columns]
+    shown = analysed(view, api.pre_post, by=by, high=high, low=low, close=close)
     with sentence:
-        blocks.answer(result.headline)
-    shown = {table: title for table, title in TITLES.items() if table in result.available}
-    blocks.figures_and_tables(result, view.look, "pre_post", shown)
+        blocks.answer(shown.result.headline)
+    blocks.figures_and_tables(shown, shown.result.available)
     with problems_shown("ratings before"):
-        result.require("pairs")
-    blocks.method(result)
+        shown.result.require("pairs")
+    blocks.method(shown)

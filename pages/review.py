@@ -1,6 +1,9 @@
+from functools import partial
+
 import streamlit as st
 
 from metacog_core.phrases import count
+from metacog_core.runs.quiz import Quiz
 from metacog_core.runs.stored import StoredRun
 from metacog_core.trials import PENDING
 from metacog_core.ui import review_form
@@ -8,16 +11,12 @@ from metacog_core.ui.frame import data_page
 from metacog_core.ui.navigation import page_file
 from metacog_core.ui.sidebar import open_names
 
-PARTS = {
-    "Regrade answers": review_form.regrade_groups,
-    "Fix a reading": review_form.fix_readings,
-    "Ask a judge": review_form.ask_a_judge,
-}
-
 with data_page("review", "Were the answers graded fairly?"):
-    runs = {run.name: run for run in StoredRun.all()}
+    runs = {run.name: run for run in (*StoredRun.all(), *Quiz.all())}
     if not runs:
-        st.markdown("There is nothing to review: only runs made in this workspace can be.")
+        st.markdown(
+            "There is nothing to review: only runs and quizzes made in this workspace can be."
+        )
         st.page_link(page_file("run"), label="Run a model", icon=":material/play_arrow:")
         st.stop()
     left, right = st.columns([2, 3], vertical_alignment="bottom")
@@ -29,9 +28,12 @@ with data_page("review", "Were the answers graded fairly?"):
     right.markdown(
         f"Of {count(len(trials), 'trial')}: {pending:,} pending review, {unscored:,} unscored."
     )
-    for tab, draw in zip(
-        st.tabs(list(PARTS), key="part", on_change="rerun"), PARTS.values(), strict=True
-    ):
+    parts = {"Regrade answers": partial(review_form.regrade_groups, run)}
+    if isinstance(run, StoredRun):
+        parts["Fix a reading"] = partial(review_form.fix_readings, run)
+        parts["Ask a judge"] = partial(review_form.ask_a_judge, run)
+    tabs = st.tabs(list(parts), key="part", on_change="rerun")
+    for tab, draw in zip(tabs, parts.values(), strict=True):
         if tab.open:
             with tab:
-                draw(run, trials)
+                draw(trials)

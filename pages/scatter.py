@@ -1,13 +1,15 @@
-from functools import partial
-
 import streamlit as st
 
-from metacog_core.analyses.scatter import UNITS, Scatter
-from metacog_core.charts.scatter import scatter_chart, selected_points
+from metacog_core import api
+from metacog_core.analyses.scatter import UNITS
+from metacog_core.analyses.trial_list import TrialList
+from metacog_core.charts.scatter import selected_points
 from metacog_core.phrases import count
 from metacog_core.ui import blocks
+from metacog_core.ui.analysed import analysed
 from metacog_core.ui.frame import analysis_page
-from metacog_core.ui.trial_list import trial_list
+from metacog_core.ui.links import bound
+from metacog_core.ui.trial_pages import trial_pages
 
 with analysis_page("scatter", "Does confidence rise with accuracy?") as view:
     sentence = st.container()
@@ -18,19 +20,17 @@ with analysis_page("scatter", "Does confidence rise with accuracy?") as view:
             UNITS if view.selection.size.items else ["participant"],
             horizontal=True,
             label_visibility="collapsed",
-            key="unit",
-            bind="query-params",
+            **bound("unit"),
         )
         st.caption(
             "Click a point, or drag over several, to list their trials.", text_alignment="right"
         )
-    result = Scatter(view.selection, view.look.columns, unit)
+    shown = analysed(view, api.scatter, by=view.look.columns, unit=unit)
     with sentence:
-        blocks.answer(result.headline)
-    selection = blocks.figure(partial(scatter_chart, result), view.look, "scatter", selectable=True)
-    if len(points := selected_points(result, selection)):
+        blocks.answer(shown.result.headline)
+    selected = blocks.figure_here(shown, "fits", selectable=True)
+    if len(points := selected_points(shown.result, selected)):
         st.subheader(f"The trials behind {count(len(points), 'selected point')}", anchor=False)
-        trial_list(view.selection, scored=True, among=points)
-    titles = {"fits": "Fitted lines", "comparisons": "Comparisons", "points": "Points"}
-    blocks.tables(result, "scatter", titles)
-    blocks.method(result)
+        trial_pages(TrialList(view.selection, only="scored", among=points), with_download=True)
+    blocks.tables(shown)
+    blocks.method(shown)

@@ -2,12 +2,12 @@ import streamlit as st
 
 from metacog_core.phrases import listed
 from metacog_core.sources import TEMPLATE_FILE
-from metacog_core.ui import blocks
 from metacog_core.ui.frame import data_page, progress_shown
 from metacog_core.ui.text import plain
 from metacog_core.ui.upload_draft import current_draft, discard_draft
 from metacog_core.ui.upload_form import review
 from metacog_core.ui.upload_summary import summarise_and_save
+from metacog_core.ui.widgets import download
 
 with data_page("upload", "Upload a response table"):
     draft = current_draft()
@@ -24,7 +24,7 @@ with data_page("upload", "Upload a response table"):
             "- **From models:** Inspect logs, lm-evaluation-harness samples, or raw replies and a "
             "key."
         )
-        blocks.download("Template CSV", TEMPLATE_FILE.read_bytes, "template.csv")
+        download("Template CSV", TEMPLATE_FILE.read_bytes, "template.csv")
         st.stop()
 
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -19,10 +19,12 @@ METACOG = [sys.executable, "-m", "metacog_core"]
 DOTS = ".vega-embed .mark-symbol.role-mark path"
 TEST_KEY = "sk-test-0123456789abcdef"
 MENUS = {
-    "Curves": ("Confidence and accuracy", "Folded X", "Calibration", "Before and after"),
-    "Tests": ("Group tests", "Dunning–Kruger"),
-    "Data": ("Trials", "Upload", "Generate", "Datasets"),
-    "Models": ("Run a model", "Runs", "Review"),
+    "Data": ("Upload", "Generate", "Run a model", "Runs", "Quizzes", "Review", "Datasets"),
+    "Explore": (
+        *("Overview", "Metrics", "Confidence and accuracy", "Folded X", "Calibration"),
+        *("Before and after", "Group tests", "Dunning–Kruger", "Trials"),
+    ),
+    "Share": ("Pins", "Present", "Report", "Bundle", "Take the quiz"),
 }
 expect.set_options(timeout=30_000)
 

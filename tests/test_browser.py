@@ -49,7 +49,7 @@ def test_upload_filter_change_page_reload_and_read_a_published_number(page, app,
     assert link(page) == {"data": [study.stem], "condition": ["4C"]}
     # published/summary_auroc.csv: 0.3956967 and 0.7568020.
     expect(page.get_by_text("0.396 for GPT · 4C and 0.757 for Human · 4C")).to_be_visible()
-    summary = pd.read_csv(downloaded(page, "Download CSV")).query("measure == 'auroc'")
+    summary = pd.read_csv(downloaded(page, "CSV")).query("measure == 'auroc'")
     assert list(summary["mean"]) == pytest.approx([0.3956966735070717, 0.7568019868044593])
     assert b"AUROC" in downloaded(page, "SVG").read_bytes()
     assert len(table("datasets")) == 1
@@ -145,7 +145,7 @@ def test_selecting_points_lists_their_trials(page, app, write):
     page.mouse.click(boxes[-1]["x"] + 3, boxes[-1]["y"] + 3)
     expect(page.get_by_text("1–6 of 6 trials")).to_be_visible()
     settle(page)
-    listed = pd.read_csv(downloaded(page, "Download CSV"))
+    listed = pd.read_csv(downloaded(page, "These trials as CSV"))
     assert list(listed["confidence"]) == list(
         trials.query("agent == 'B' and condition == '4C' and item == 12")["confidence"]
     )
@@ -168,7 +168,7 @@ def test_odd_names_stay_text(page, app, write):
     expect(page.locator(DOTS)).to_have_count(6 * 24)
     for label in ODD_LABELS:
         expect(page.locator(".vega-embed")).to_contain_text(label)
-    assert "'=1+1" in list(pd.read_csv(downloaded(page, "Download CSV"))["agent"])
+    assert "'=1+1" in list(pd.read_csv(downloaded(page, "CSV"))["agent"])
     page.get_by_test_id("stDataFrame").hover()
     expect(page.get_by_label("Download as CSV")).to_be_attached()
     expect(page.get_by_label("Download as CSV")).to_be_hidden()
@@ -208,7 +208,7 @@ def test_open_rename_download_and_delete_the_published_study(page, home, study):
         page.get_by_role("button", name="Open the published study").click()
         expect(page.get_by_text("CC BY 4.0")).to_be_visible()
         go_to(page, "Datasets")
-        page.get_by_role("button", name="Download").click()
+        page.get_by_role("button", name="Download").first.click()
         assert downloaded(page, "File as uploaded").read_bytes() == study.read_bytes()
         assert len(pd.read_csv(downloaded(page, "Trials as CSV"))) == 10440
         page.keyboard.press("Escape")

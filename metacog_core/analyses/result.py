@@ -25,8 +25,11 @@ class Result(ABC):
     # The first is the default. Each is built by the method `_build_<name>`.
     tables: ClassVar[tuple[str, ...]]
 
-    def __init__(self, selection: Selection, by: Sequence[str]) -> None:
-        require_trials(selection)
+    def __init__(
+        self, selection: Selection, by: Sequence[str], *, needs_scored: bool = True
+    ) -> None:
+        if needs_scored:
+            require_trials(selection)
         self.selection = selection
         self.by = list(dict.fromkeys(selection.column(name) for name in by))
         self._built: dict[str, pd.DataFrame] = {}

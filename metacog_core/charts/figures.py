@@ -1,6 +1,9 @@
 """The chart of any result, and a chart as a file."""
 
+import functools
+import importlib.util
 import json
+from collections.abc import Sequence
 
 from metacog_core.analyses.anova import Anova
 from metacog_core.analyses.calibration import Calibration
@@ -20,22 +23,39 @@ from metacog_core.charts.pre_post import pre_post_chart
 from metacog_core.charts.scatter import scatter_chart
 from metacog_core.charts.theme import Chart, Look
 from metacog_core.errors import MetacogError
+from metacog_core.measures.catalogue import find_measures
 
 FIGURE_FORMATS = ("png", "svg", "pdf", "json")
 _PRINT_DPI = 300
 
 
-def chart_of(result: Result, table: str | None = None, look: Look | None = None) -> Chart:
+def look_for(result: Result, colour: str | None = None, facet: str | None = None) -> Look:
+    usual = "agent" if "agent" in result.by else next(iter(result.by), "agent")
+    colour, facet = (name and result.selection.column(name) for name in (colour, facet))
+    return Look(colour or usual, facet)
+
+
+def chart_of(
+    result: Result,
+    table: str | None = None,
+    look: Look | None = None,
+    measures: Sequence[str] | None = None,
+    *,
+    selectable: bool = False,
+) -> Chart:
     """The figure of a table. By default it is coloured by agent, or by the first grouping."""
     table = result.table_name(table)
-    look = look or Look("agent" if "agent" in result.by else next(iter(result.by), "agent"))
+    look = look or look_for(result)
+    plotted = find_measures(measures) if measures else None
+    if plotted and not (isinstance(result, Metrics) and set(plotted) <= set(result.measures)):
+        raise MetacogError("Only a measure that the metrics hold can be plotted. Add it to them.")
     match result:
         case Metrics() if table == "differences":
-            return differences_chart(result, look)
+            return differences_chart(result, look, measures=plotted)
         case Metrics():
-            return distribution_chart(result, look)
+            return distribution_chart(result, look, measures=plotted)
         case Scatter():
-            return scatter_chart(result, look)
+            return scatter_chart(result, look, selectable=selectable)
         case FoldedX():
             return folded_x_chart(result, look)
         case Calibration():
@@ -52,6 +72,7 @@ def chart_of(result: Result, table: str | None = None, look: Look | None = None)
 def figure_file(chart: Chart, extension: str) -> bytes:
     import vl_convert
 
+    register_fonts()
     spec = chart.to_dict()
     match extension:
         case "png":
@@ -63,3 +84,13 @@ def figure_file(chart: Chart, extension: str) -> bytes:
         case "json":
             return json.dumps(spec).encode()
     raise MetacogError(f"A figure's file name must end in .{', .'.join(FIGURE_FORMATS)}.")
+
+
+@functools.cache
+def register_fonts() -> None:
+    """Windows and macOS have a Japanese font. On Linux one is installed with this package."""
+    import vl_convert
+
+    fonts = importlib.util.find_spec("noto_cjk_sans_jp_regular")
+    for folder in (fonts and fonts.submodule_search_locations) or ():
+        vl_convert.register_font_directory(folder)

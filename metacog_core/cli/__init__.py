@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from metacog_core.cli import analyses, app, datasets, run
+from metacog_core.cli import analyses, app, datasets, run, sharing
 from metacog_core.cli.output import tell
 from metacog_core.errors import MetacogError
 from metacog_core.progress import listening
@@ -30,6 +30,10 @@ class _Commands(click.Group):
         datasets.simulate,
         datasets.export,
         run.run,
+        sharing.report,
+        sharing.bundle,
+        sharing.unbundle,
+        analyses.overview,
         analyses.metrics,
         analyses.scatter,
         analyses.folded_x,

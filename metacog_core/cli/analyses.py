@@ -36,12 +36,22 @@ _MEASURE_HELP = "\n\n".join(
 )
 
 
+@click.command()
+@analysing("summary", "design")
+def overview(**options: Any) -> None:
+    """The design, and accuracy and confidence for each agent and condition."""
+    from metacog_core.analyses.overview import Overview
+
+    _present(Overview(select(options), split(options["by"])), options)
+
+
 @click.command(epilog=_MEASURE_HELP)
 @click.option(
     "--measures",
     metavar="A,B",
     help=f"The measures to compute, or all.  [default: {', '.join(DEFAULT)}]",
 )
+@click.option("--plot", metavar="A,B", help="The measures in the figure.  [default: all]")
 @resampling
 @analysing("summary", "participants", "pooled", "differences")
 def metrics(measures: str | None, **options: Any) -> None:
@@ -158,11 +168,14 @@ def _resampling(options: dict[str, Any]) -> "Resampling":
 
 
 def _present(result: "Result", options: dict[str, Any]) -> None:
-    table = result.table(options["table"], reasons=options["form"] == "table")
-    if path := options.get("chart"):
-        from metacog_core.charts.figures import chart_of, figure_file
+    from metacog_core.analyses.slicing import provenance
 
-        chart = chart_of(result, options["table"])
+    table = result.table(options["table"], reasons=options["form"] not in ("csv", "json"))
+    if path := options.get("chart"):
+        from metacog_core.charts.figures import chart_of, figure_file, look_for
+
+        look = look_for(result, options["colour"], options["facet"])
+        chart = chart_of(result, options["table"], look, split(options.get("plot") or ""))
         write_file(path, [figure_file(chart, path.suffix.lower().removeprefix("."))])
-    print_table(table, options["form"])
+    print_table(table, options["form"], provenance(result.selection))
     tell(*result.notes(options["table"]))

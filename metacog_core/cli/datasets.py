@@ -104,32 +104,26 @@ def simulate(name: str, replace: bool, **sizes: Any) -> None:
     type=click.Choice(["csv", "json"]),
     help="[default: json for a .json file, and otherwise csv]",
 )
+@click.option("--search", default="", help="Only trials with this text or number in a column.")
+@click.option("--only", type=click.Choice(["scored", "unscored"]), help="Only these trials.")
 @selecting
 def export(out: Path | None, form: str | None, **options: Any) -> None:
     """Write all trials, unscored too, with roles as column names."""
-    from metacog_core.analyses.slicing import grading_notes, provenance, scale_notes
-    from metacog_core.store.export import exported_rows
+    from metacog_core.analyses.trial_list import TrialList
     from metacog_core.table_text import csv_batches, json_batches
 
     suffix = out.suffix.lower() if out else ""
     if suffix in (".xlsx", ".xls", ".parquet", ".tsv", ".jsonl", ".gz", ".zip"):
         raise MetacogError(f"An export is CSV or JSON, not {suffix}. Name the file .csv or .json.")
-    selection = select(options)
+    result = TrialList(select(options), options["search"], options["only"])
     as_text = json_batches if form == "json" or (not form and suffix == ".json") else csv_batches
-    chunks = (text.encode() for text in as_text(exported_rows(selection)))
+    chunks = (text.encode() for text in as_text(result.batches()))
     if out:
         write_file(out, chunks)
     else:
         for chunk in chunks:
             click.echo(chunk, nl=False)
-    size, scale = selection.size, selection.scale
-    tell(
-        *provenance(selection),
-        *scale_notes(selection),
-        *grading_notes(selection),
-        f"Exported {count(size.trials, 'scored trial')} and {size.unscored:,} unscored, with "
-        f"confidence on {scale}.",
-    )
+    tell(*result.notes(), f"Exported {result.headline}")
 
 
 def _tell_saved(manifest: "Manifest") -> None:

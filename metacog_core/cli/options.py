@@ -64,8 +64,7 @@ reading = _together(
     ),
     click.option("--fresh", is_flag=True, help="Ignore the choices remembered for this header."),
 )
-selecting = _together(
-    click.argument("sources", nargs=-1, required=True, metavar="SOURCE..."),
+filtering = _together(
     click.option(
         "--where",
         multiple=True,
@@ -74,10 +73,13 @@ selecting = _together(
     ),
     reading,
 )
+selecting = _together(
+    click.argument("sources", nargs=-1, required=True, metavar="SOURCE..."), filtering
+)
 formatting = click.option(
     "--format",
     "form",
-    type=click.Choice(["table", "csv", "json"]),
+    type=click.Choice(["table", "csv", "json", "markdown", "latex"]),
     default="table",
     help="csv and json have full precision.",
 )
@@ -107,6 +109,8 @@ def presenting(*tables: str) -> Decorator:
             type=click.Path(dir_okay=False, path_type=Path),
             help="Also save the table's figure, as .png, .svg, .pdf or .json.",
         ),
+        click.option("--colour", metavar="COLUMN", help="Colour the figure by this grouping."),
+        click.option("--facet", metavar="COLUMN", help="A panel for each level of this grouping."),
         tabling(*tables),
     )
 

@@ -1,7 +1,7 @@
 """Results to standard output or a file; everything else to standard error."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,11 +19,14 @@ def tell(*lines: str) -> None:
         click.echo(printable(line), err=True)
 
 
-def print_table(frame: "pd.DataFrame", form: str) -> None:
-    from metacog_core import table_text
+def print_table(frame: "pd.DataFrame", form: str, sources: Sequence[str] = ()) -> None:
+    """A table for a paper carries its `sources` with it."""
+    from metacog_core import paper_tables, table_text
 
-    write = {"table": table_text.to_columns, "csv": table_text.to_csv, "json": table_text.to_json}
-    click.echo(write[form](frame).encode(), nl=False)
+    plain = {"table": table_text.to_columns, "csv": table_text.to_csv, "json": table_text.to_json}
+    typeset = {"markdown": paper_tables.to_markdown, "latex": paper_tables.to_latex}
+    text = plain[form](frame) if form in plain else typeset[form](frame, sources)
+    click.echo(text.encode(), nl=False)
 
 
 def write_file(path: Path, chunks: Iterable[bytes]) -> None:

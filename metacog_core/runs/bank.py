@@ -20,6 +20,7 @@ from metacog_core.trials import SourceFile
 
 # Each format's number of options.
 FORMATS = {"OP": 0, "2C": 2, "4C": 4}
+CHANCE = {name: 1 / options if options else 0.0 for name, options in FORMATS.items()}
 BUILT_IN_NAME = "the built-in, model-written bank"
 
 _HEADERS = {
@@ -164,7 +165,7 @@ def _key_among(number: int, answer: str, options: list[str]) -> str:
 
 
 def _format(number: int, name: str) -> str:
-    by_chance = {1 / options if options else 0: known for known, options in FORMATS.items()}
+    by_chance = {chance: known for known, chance in CHANCE.items()}
     if name and (chance := chance_from_name(name)) is not None and chance in by_chance:
         return by_chance[chance]
     if name:

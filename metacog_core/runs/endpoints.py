@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from metacog_core.access import is_read_only, require_writable
 from metacog_core.errors import MetacogError
 
 Secrets = Callable[[str], str | None]
@@ -22,6 +23,7 @@ class Endpoint:
     key: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:
+        require_writable()
         if not all("!" <= character <= "~" for character in self.key):
             raise MetacogError("The API key holds a space or an unusual character. Paste it again.")
 
@@ -60,7 +62,7 @@ def checked_url(url: str) -> str:
 
 def own_key(url: str, secrets: Secrets = os.environ.get) -> str:
     """The key in the environment that belongs to exactly this address, if there is one."""
-    for preset in presets(secrets).values():
+    for preset in () if is_read_only() else presets(secrets).values():
         is_its_own = preset.url.strip().rstrip("/") == url
         if is_its_own and preset.key_variable and (key := secrets(preset.key_variable)):
             return key.strip()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from metacog_core.ingest.table import as_text
-from metacog_core.runs.bank import FORMATS
+from metacog_core.runs.bank import CHANCE
 from metacog_core.runs.decisions import AnswerKey, Decision, answer_key
 from metacog_core.runs.history import Exchange, History
 from metacog_core.runs.plan import Plan, Task
@@ -32,7 +32,6 @@ _TEXT_COLUMNS = [
     "question",
     "reply",
 ]
-_CHANCE = {name: 1 / options if options else 0.0 for name, options in FORMATS.items()}
 
 
 @dataclass(frozen=True)
@@ -111,12 +110,12 @@ def as_trials(plan: Plan, graded: Sequence[Graded], notes: Sequence[str]) -> Tri
             columns.pop(name, None)
     numbers = {
         "correct": [trial.correct for trial in graded],
-        "chance": [_CHANCE[trial.task.format] for trial in graded],
+        "chance": [CHANCE[trial.task.format] for trial in graded],
     }
     for role in RATINGS if plan.settings.protocol == "pre-post" else ["confidence"]:
         numbers[role] = [trial.outcome.ratings.get(role) for trial in graded]
     columns |= {name: pd.Series(values, dtype="float64") for name, values in numbers.items()}
-    chance = {name: _CHANCE[name] for name in plan.formats}
+    chance = {name: CHANCE[name] for name in plan.formats}
     return Trials(pd.DataFrame(columns), plan.scale, {}, chance, (*plan.notes, *notes))
 
 

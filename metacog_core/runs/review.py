@@ -12,6 +12,7 @@ from metacog_core.replies.confidence import UnreadableError
 from metacog_core.replies.reading import read_answer
 from metacog_core.runs.decisions import Decision, answer_key
 from metacog_core.runs.endpoints import Endpoint
+from metacog_core.runs.journalled import Journalled
 from metacog_core.runs.messages import Request
 from metacog_core.runs.protocols import Outcome, grade
 from metacog_core.runs.results import Graded
@@ -55,7 +56,7 @@ def pending_groups(trials: Sequence[Graded]) -> list[AnswerGroup]:
     return answer_groups([trial for trial in trials if trial.graded_by == PENDING])
 
 
-def regrade(run: StoredRun, group: AnswerGroup, decision: Decision | None) -> None:
+def regrade(run: Journalled, group: AnswerGroup, decision: Decision | None) -> None:
     first = group.first
     run.decisions.record(first.task.question, group.answer, decision, is_open=first.is_open)
 

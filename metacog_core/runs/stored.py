@@ -1,37 +1,29 @@
 """A run in the workspace: a dataset whose trials are folded from a journal of replies."""
 
 import functools
-from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from filelock import FileLock, Timeout
 
+from metacog_core.access import require_writable
 from metacog_core.errors import MetacogError
 from metacog_core.ingest.table import unused_name
 from metacog_core.phrases import quoted
-from metacog_core.runs.decisions import Decisions
 from metacog_core.runs.history import History, Recorder, read_history
+from metacog_core.runs.journalled import Journalled
 from metacog_core.runs.plan import Plan
 from metacog_core.runs.results import Graded, as_trials, graded_trials
-from metacog_core.store.journal import journal_at
 from metacog_core.store.manifest import Manifest
 from metacog_core.store.workspace import Workspace
-from metacog_core.trials import Origin, SourceFile
+from metacog_core.trials import Origin, SourceFile, Trials
 
 
-class StoredRun:
+class StoredRun(Journalled):
+    kind = "model run"
+
     def __init__(self, workspace: Workspace, folder: Path, manifest: Manifest) -> None:
-        if manifest.log is None:
-            raise MetacogError(f"{quoted(manifest.name)} is not a model run. Choose one that is.")
-        self.name = manifest.name
-        # Not named like the journal, or the sweep would take a long run's lock for a leftover.
-        self.id = "run-" + Path(manifest.log.journal).stem.removeprefix("journal-")
-        self.decisions = Decisions(workspace)
-        self._workspace, self._folder, self._log = workspace, folder, manifest.log
-        self._plan_file = folder / next(iter(manifest.sources))
-        self._journal = journal_at(folder / manifest.log.journal)
+        super().__init__(workspace, folder, manifest)
         self._cancel_file = folder / f"{self.id}.cancel"
         self.recorder = Recorder(self._journal)
 
@@ -52,28 +44,12 @@ class StoredRun:
         )
         return cls.named(saved.name)
 
-    @classmethod
-    def named(cls, name: str) -> Self:
-        workspace = Workspace()
-        return cls(workspace, *workspace.listing().require(name))
-
-    @classmethod
-    def all(cls) -> Iterator[Self]:
-        """Newest first."""
-        workspace = Workspace()
-        for folder, manifest in reversed(workspace.listing().folders.items()):
-            if manifest.log:
-                yield cls(workspace, folder, manifest)
-
     @property
     def plan(self) -> Plan:
         try:
             return _read_plan(self._plan_file)
         except (OSError, ValueError, TypeError, KeyError):
-            raise MetacogError(
-                f"The run {quoted(self.name)} was just deleted, or its settings are damaged. "
-                "Restore its folder, or delete it."
-            ) from None
+            raise self._damaged() from None
 
     def history(self) -> History:
         return read_history(self._journal)
@@ -81,18 +57,14 @@ class StoredRun:
     def graded(self, history: History | None = None) -> list[Graded]:
         return graded_trials(self.plan, history or self.history(), self.decisions.current())
 
-    def fold(self) -> None:
-        """Bring the dataset up to date with the replies and the reviews, if it is behind."""
-        # Read before the journals: a record that lands in between is folded again next time.
-        log = replace(self._log, folded=f"{self._journal.size} {self.decisions.journal.size}")
-        if log != self._log:
-            history = self.history()
-            trials = as_trials(self.plan, self.graded(history), history.adaptations)
-            self._workspace.fold(self._folder, log, trials, _origin(self.plan, len(trials.frame)))
-            self._log = log
+    def _as_dataset(self) -> tuple[Trials, Origin]:
+        history = self.history()
+        trials = as_trials(self.plan, self.graded(history), history.adaptations)
+        return trials, _origin(self.plan, len(trials.frame))
 
     def claim(self) -> FileLock:
         """The lock that a runner holds while it lives. The system frees it on any exit."""
+        require_writable()
         lock = self._lock()
         try:
             lock.acquire(timeout=1)
@@ -117,6 +89,7 @@ class StoredRun:
 
     def cancel(self) -> None:
         """Ask the runner to stop, whichever process it is in."""
+        require_writable()
         self._cancel_file.touch()
 
     @property

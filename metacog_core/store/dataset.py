@@ -1,10 +1,12 @@
 """A dataset that is open for reading, stored or not."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Self
 
+from metacog_core.ingest.table import unused_name
 from metacog_core.store.database import Database
-from metacog_core.trials import Origin, Scale, Trials
+from metacog_core.trials import Origin, Scale, SourceFile, Trials
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +20,20 @@ class Dataset:
     database: Database
     # Whether it was read just now, and the user has yet to see the notes.
     is_from_file: bool = False
+    files: Sequence[SourceFile] = ()
+    # Of the files that stayed behind when it was packed into a bundle.
+    earlier_checksums: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def unstored(cls, name: str, trials: Trials, origin: Origin) -> Self:
+    def unstored(
+        cls, name: str, trials: Trials, origin: Origin, files: Sequence[SourceFile] = ()
+    ) -> Self:
         database = Database.in_memory(trials.frame)
-        return cls(name, trials.scale, origin, trials.roles, trials.notes, database)
+        return cls(name, trials.scale, origin, trials.roles, trials.notes, database, files=files)
+
+    def checksums(self) -> dict[str, str]:
+        """The SHA-256 of each file that it was read from."""
+        checksums = dict(self.earlier_checksums)
+        for file in self.files:
+            checksums[unused_name(file.name, checksums)] = file.sha256
+        return checksums

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from metacog_core.access import require_writable
 from metacog_core.errors import MetacogError
 
 Record = dict[str, Any]
@@ -29,8 +30,10 @@ class Journal:
         except FileNotFoundError:
             return 0
 
-    def append(self, record: Record) -> None:
-        """The record is on disk when this returns."""
+    def append(self, record: Record, *, by_visitor: bool = False) -> None:
+        """The record is on disk when this returns. A read-only app takes only a visitor's."""
+        if not by_visitor:
+            require_writable()
         line = json.dumps(record).encode() + b"\n"
         try:
             with self.path.open("a+b") as file:

@@ -46,6 +46,9 @@ class Manifest:
     left_out: int = 0
     # The CSV file that lists the rows that are unscored or left out.
     row_report: str | None = None
+    # From a bundle: the SHA-256 of each file that it was once read from, and of its entry there.
+    checksums: dict[str, str] = field(default_factory=dict)
+    bundled: str = ""
 
     @property
     def files(self) -> set[str]:
@@ -87,10 +90,14 @@ def read_manifest(folder: Path) -> Manifest:
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     """Replace the manifest in one step. The caller holds the workspace's lock."""
-    draft = folder / f"{MANIFEST}.new"
     fields = {"format": FORMAT_VERSION, **asdict(manifest)}
-    write_durably(draft, io.BytesIO(json.dumps(fields, indent=1).encode()))
-    draft.replace(folder / MANIFEST)
+    replace_file(folder / MANIFEST, json.dumps(fields, indent=1).encode())
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    draft = path.with_name(f"{path.name}.new")
+    write_durably(draft, io.BytesIO(content))
+    draft.replace(path)
 
 
 def write_durably(path: Path, content: BinaryIO) -> None:

@@ -10,7 +10,7 @@ import shutil
 import time
 import unicodedata
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -19,6 +19,7 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock, Timeout
 
+from metacog_core.access import require_writable
 from metacog_core.errors import MetacogError
 from metacog_core.phrases import listed, quoted
 from metacog_core.progress import advance
@@ -30,6 +31,7 @@ from metacog_core.store.manifest import (
     Manifest,
     UnreadableError,
     read_manifest,
+    replace_file,
     write_durably,
     write_manifest,
 )
@@ -101,12 +103,19 @@ class Workspace:
                 f"The dataset {quoted(name)} was just deleted, or its file is damaged: {error}. "
                 "Import it again."
             ) from None
-        notes = tuple(manifest.notes)
-        return Dataset(name, manifest.scale, manifest.origin, manifest.roles, notes, database)
+        return Dataset(
+            name,
+            manifest.scale,
+            manifest.origin,
+            manifest.roles,
+            tuple(manifest.notes),
+            database,
+            files=[] if manifest.log else _source_files(folder, manifest),
+            earlier_checksums=manifest.checksums,
+        )
 
     def source_files(self, name: str) -> list[SourceFile]:
-        folder, manifest = self.listing().require(name)
-        return [SourceFile(original, folder / kept) for kept, original in manifest.sources.items()]
+        return _source_files(*self.listing().require(name))
 
     def row_report(self, name: str) -> bytes:
         folder, manifest = self.listing().require(name)
@@ -124,7 +133,8 @@ class Workspace:
         based_on: Manifest | None = None,
     ) -> Manifest:
         """With `based_on`, the dataset is replaced only if it is still in that state."""
-        name = _checked_name(name)
+        require_writable()
+        name = checked_name(name)
         if not overwrite:
             self._refuse_taken(name)
         with self._stage() as stage:
@@ -150,7 +160,10 @@ class Workspace:
         return manifest
 
     def fold(self, folder: Path, log: Log, trials: Trials, origin: Origin) -> None:
-        """Give a journalled dataset new trials, unless it was deleted or replaced meanwhile."""
+        """Give a journalled dataset new trials, unless it was deleted or replaced meanwhile.
+
+        This adds nothing to what the journal holds, so a read-only app does it too.
+        """
         with self._stage() as stage:
             fresh = _write_files(stage, "", trials, origin, ())
             with self._locked():
@@ -160,7 +173,8 @@ class Workspace:
                     self._swap(stage, folder, old, replace(new, sources=old.sources, log=log))
 
     def rename(self, name: str, new_name: str) -> str:
-        new_name = _checked_name(new_name)
+        require_writable()
+        new_name = checked_name(new_name)
         with self._locked():
             folder, manifest = self.listing().require(name)
             if new_name != name:
@@ -168,7 +182,14 @@ class Workspace:
                 write_manifest(folder, replace(manifest, name=new_name))
         return new_name
 
+    def rewrite(self, file_name: str, content: Callable[[], bytes]) -> None:
+        """Replace a small file of the workspace. No other change comes between reading and that."""
+        require_writable()
+        with self._locked():
+            replace_file(self.home / file_name, content())
+
     def delete(self, name: str) -> None:
+        require_writable()
         with self._locked():
             folder, _ = self.listing().require(name)
             # One rename takes the whole dataset away, so a crash cannot leave half of it.
@@ -244,6 +265,10 @@ class Workspace:
                         path.unlink()
 
 
+def _source_files(folder: Path, manifest: Manifest) -> list[SourceFile]:
+    return [SourceFile(original, folder / kept) for kept, original in manifest.sources.items()]
+
+
 def _write_files(
     stage: Path, name: str, trials: Trials, origin: Origin, files: Sequence[SourceFile]
 ) -> Manifest:
@@ -275,6 +300,8 @@ def _write_files(
         header=trials.header,
         left_out=trials.left_out,
         row_report=report,
+        checksums=trials.checksums,
+        bundled=trials.bundled,
     )
 
 
@@ -296,7 +323,7 @@ def _new_id() -> str:
     return uuid.uuid4().hex
 
 
-def _checked_name(name: str) -> str:
+def checked_name(name: str) -> str:
     name = name.strip()
     has_controls = any(unicodedata.category(character) in ("Cc", "Cs") for character in name)
     if not name or len(name) > _LONGEST_NAME or has_controls:

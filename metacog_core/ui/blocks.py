@@ -1,93 +1,107 @@
 """The parts of an analysis page: its answer, figure, tables and method."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from metacog_core.analyses.result import WHY_BLANK, Result
-from metacog_core.charts.figures import chart_of, figure_file
-from metacog_core.charts.theme import Chart, Look
+from metacog_core.analyses.result import Result
 from metacog_core.errors import MetacogError
-from metacog_core.measures.catalogue import MEASURES
 from metacog_core.phrases import count
-from metacog_core.table_text import to_csv
-from metacog_core.ui.frame import problems_shown
+from metacog_core.sharing.pins import first_rows
+from metacog_core.sharing.recipe import TITLES
+from metacog_core.ui import links, widgets
+from metacog_core.ui.analysed import Analysed
+from metacog_core.ui.frame import problems_shown, progress_shown
+from metacog_core.ui.share_bar import share_bar
 from metacog_core.ui.text import bullets, plain
 
 _MOST_ROWS = 2000
 _MOST_APART = 15
+
+_Analysed = Analysed[Result]
 
 
 def answer(sentence: str) -> None:
     st.markdown(plain(sentence))
 
 
-def figure(draw: Callable[..., Chart], look: Look, name: str, *, selectable: bool = False) -> Any:
-    """Show a chart with its downloads, and return what is selected in it."""
-    selected: dict[str, Any] = {}
+def aside(draw: Callable[[], object], part: str) -> None:
+    """Draw in a thread of its own, so that the rest of the page does not wait for it."""
+
+    @st.fragment(parallel=True)
+    def fragment() -> None:
+        with problems_shown(part), progress_shown():
+            draw()
+
+    fragment()
+
+
+def figure(shown: _Analysed, table: str, measures: Sequence[str] = ()) -> None:
+    aside(lambda: figure_here(shown, table, measures), f"figure {table}")
+
+
+def figure_here(
+    shown: _Analysed, table: str, measures: Sequence[str] = (), *, selectable: bool = False
+) -> dict[str, Any]:
+    """Returns what is selected in it."""
+    look = shown.view.look
+    options = {"colour": look.colour, "facet": look.facet, "measures": [*measures]}
+    recipe = shown.recipe.of(table, {name: value for name, value in options.items() if value})
     try:
-        with st.spinner("Computing…"):
-            chart = draw(look, selectable=True) if selectable else draw(look)
+        drawn = recipe.chart(shown.result, dark=look.dark, selectable=selectable)
     except MetacogError as error:
         st.info(plain(str(error)))
-        return selected
-    with st.container(key=f"figure-{name}"):
-        if selectable:
-            event = st.altair_chart(chart, theme=None, width="content", on_select="rerun")
-            selected = dict(event["selection"])
-        else:
-            st.altair_chart(chart, theme=None, width="content")
-
-    def for_paper(extension: str) -> bytes:
-        return figure_file(draw(replace(look, dark=False)), extension)
-
-    with st.container(horizontal=True, horizontal_alignment="right"):
-        for extension in ("png", "svg", "pdf"):
-            download(extension.upper(), partial(for_paper, extension), f"{name}.{extension}")
+        return {}
+    key = f"{recipe.analysis}-{table}"
+    selected = {}
+    if selectable:
+        selected = widgets.selectable_chart(drawn, key)
+    else:
+        widgets.chart(drawn, key)
+    share_bar(shown.result, recipe, shown.view)
     return selected
 
 
-def download(
-    label: str, build: Callable[[], str | bytes], file_name: str, key: str | None = None
-) -> None:
-    icon = ":material/download:"
-    st.download_button(
-        label, build, file_name, key=key, on_click="ignore", type="tertiary", icon=icon
-    )
-
-
 def tables(
-    result: Result,
-    name: str,
-    titles: Mapping[str, str],
+    shown: _Analysed,
+    names: Sequence[str] | None = None,
     above: Callable[[str], object] = lambda table: None,
     below: Callable[[str], object] = lambda table: None,
 ) -> None:
     """A tab for each table, with what goes above and below it. Only the open one is computed."""
-    tabs = st.tabs(
-        list(titles.values()), key=f"{name}.table", on_change="rerun", bind="query-params"
-    )
+    analysis = shown.recipe.analysis
+    titles = {t: title for t, title in TITLES[analysis].items() if names is None or t in names}
+    tabs = st.tabs(list(titles.values()), on_change="rerun", **links.bound(f"{analysis}.table"))
     for tab, table in zip(tabs, titles, strict=True):
         if tab.open:
-            with tab, problems_shown(table):
-                with st.spinner("Computing…"):
-                    result.table(table)
+
+            def draw(table: str = table) -> None:
+                shown.result.table(table)
                 above(table)
-                _table(result, table, f"{name}_{table}.csv")
+                _table(shown, table)
                 below(table)
 
+            with tab:
+                aside(draw, table)
 
-def figures_and_tables(result: Result, look: Look, name: str, titles: Mapping[str, str]) -> None:
+
+def figures_and_tables(shown: _Analysed, names: Sequence[str] | None = None) -> None:
     """A tab for each table, with its own figure."""
+    tables(shown, names, lambda table: figure_here(shown, table))
 
-    def draw(table: str) -> None:
-        figure(partial(chart_of, result, table), look, f"{name}_{table}")
 
-    tables(result, name, titles, draw)
+def _table(shown: _Analysed, table: str) -> None:
+    result, recipe = shown.result, shown.recipe.of(table)
+    frame, rows = first_rows(result, recipe.table, _MOST_ROWS)
+    if rows:
+        widgets.grid(frame)
+        share_bar(result, recipe, shown.view)
+    notes = [*result.cautions(recipe.table), *result.blanks(recipe.table)]
+    if rows > _MOST_ROWS:
+        notes.insert(0, f"The first {_MOST_ROWS:,} of {count(rows, 'row')}; the CSV has all.")
+    if notes:
+        st.caption(bullets(notes))
 
 
 def copyable(sentences: list[str]) -> None:
@@ -96,30 +110,7 @@ def copyable(sentences: list[str]) -> None:
         st.code(text, language=None, wrap_lines=True, height=400 if "\n" in text else "content")
 
 
-def _table(result: Result, table: str, file_name: str) -> None:
-    frame = result.table(table, reasons=True)
-    if len(frame):
-        grid(frame.head(_MOST_ROWS))
-        download("Download CSV", partial(to_csv, frame), file_name)
-    notes = [*result.cautions(table), *result.blanks(table)]
-    if len(frame) > _MOST_ROWS:
-        notes.insert(0, f"The first {_MOST_ROWS:,} of {count(len(frame), 'row')}; the CSV has all.")
-    if notes:
-        st.caption(bullets(notes))
-
-
-def grid(frame: pd.DataFrame, *, rounded: bool = True, height: int | None = None) -> None:
-    formats: dict[str, Any] = {WHY_BLANK: st.column_config.TextColumn("why blank")}
-    for name in frame.select_dtypes("float").columns if rounded else []:
-        tip = plain(MEASURES[name].description) if name in MEASURES else None
-        digits = "%.3g" if name in ("p", "fisher_p") else "%.3f"
-        formats[name] = st.column_config.NumberColumn(format=digits, help=tip)
-    st.dataframe(
-        frame, hide_index=True, column_config=formats, placeholder="", height=height or "auto"
-    )
-
-
-def method(*results: Result | None) -> None:
+def method(*shown: _Analysed | None) -> None:
     with st.expander("Method"):
-        for paragraph in (text for result in results if result for text in result.method):
+        for paragraph in (text for one in shown if one for text in one.result.method):
             st.markdown(plain(paragraph))

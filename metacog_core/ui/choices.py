@@ -2,31 +2,32 @@
 
 import streamlit as st
 
-from metacog_core.analyses.crossed import BOTH, Resampling
+from metacog_core.analyses.crossed import BOTH
 from metacog_core.measures.catalogue import MEASURES, QUESTIONS, SYMBOLS
 from metacog_core.measures.measure import Measure
+from metacog_core.ui.links import bound, carry
 from metacog_core.ui.text import plain
 
 MOST_TRIALS_RESAMPLED_UNASKED = 50_000
 _QUESTION_OF = {m.name: question for question, group in QUESTIONS.items() for m in group}
 
 
-def choose_resampling(*, default: bool = False) -> Resampling:
+def choose_resampling(*, default: bool = False) -> str | None:
     is_both = st.toggle(
         "Resample items too",
         default,
         help="A finding should hold on new items too, and runs of one model are near-copies. "
         "Intervals that resample participants and items allow for that, even from a single run.",
-        key="resample",
-        bind="query-params",
+        **bound("resample"),
     )
-    return Resampling(BOTH if is_both else None)
+    return BOTH if is_both else None
 
 
 def choose_measure(label: str, default: str) -> Measure:
     # Bound by Streamlit, the URL would hold the option's wording instead of the measure's name.
     asked = st.query_params.get("measure")
     st.session_state.setdefault(label, asked if asked in MEASURES else default)
+    carry("measure", label)
     name = st.selectbox(
         label,
         list(MEASURES),
@@ -51,7 +52,6 @@ def choose_measures() -> list[str]:
                 default=[group[0].name],
                 help="\n\n".join(tips),
                 wrap=True,
-                key=question.split()[-1],
-                bind="query-params",
+                **bound(question.split()[-1]),
             )
     return chosen

@@ -2,20 +2,21 @@
 
 import streamlit as st
 
+from metacog_core.access import is_read_only
+from metacog_core.analyses.trial_list import TrialList
 from metacog_core.importing import is_from_files
 from metacog_core.phrases import count, quoted
 from metacog_core.sources import open_dataset
-from metacog_core.store.export import exported_rows
 from metacog_core.store.manifest import Manifest
 from metacog_core.store.selection import Selection
 from metacog_core.store.workspace import Workspace
 from metacog_core.table_text import csv_batches
-from metacog_core.ui.blocks import download
 from metacog_core.ui.frame import explore, problems_shown
 from metacog_core.ui.sidebar import open_names, open_next
 from metacog_core.ui.text import bullets, file_name, plain
 from metacog_core.ui.upload_draft import add_trials, map_again
 from metacog_core.ui.upload_summary import ROW_REPORT
+from metacog_core.ui.widgets import download
 
 
 def dataset_card(manifest: Manifest) -> None:
@@ -32,18 +33,24 @@ def dataset_card(manifest: Manifest) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             if st.button("Explore", key=f"explore {key}", type="primary"):
                 explore(name)
-            if is_from_files(manifest) and st.button("Add trials", key=f"add {key}"):
-                add_trials(name)
-            if is_from_files(manifest) and st.button("Change mapping", key=f"map {key}"):
-                map_again(name)
-            if st.button("Rename", key=f"rename {key}"):
-                _rename(name)
-            if st.button("Delete", key=f"delete {key}"):
-                _delete(name)
+            if not is_read_only():
+                _changes(manifest)
             with st.popover("How it was read"):
                 st.markdown(bullets(manifest.notes))
             with st.popover("Download"):
                 _downloads(manifest)
+
+
+def _changes(manifest: Manifest) -> None:
+    name, key = manifest.name, manifest.database
+    if is_from_files(manifest) and st.button("Add trials", key=f"add {key}"):
+        add_trials(name)
+    if is_from_files(manifest) and st.button("Change mapping", key=f"map {key}"):
+        map_again(name)
+    if st.button("Rename", key=f"rename {key}"):
+        _rename(name)
+    if st.button("Delete", key=f"delete {key}"):
+        _delete(name)
 
 
 def _downloads(manifest: Manifest) -> None:
@@ -52,7 +59,8 @@ def _downloads(manifest: Manifest) -> None:
     if manifest.row_report:
         report = file_name(f"{name} rows", "csv")
         download(ROW_REPORT, lambda: Workspace().row_report(name), report, f"rows {key}")
-    if len(manifest.sources) == 1 and is_from_files(manifest):
+    # An original file may hold more than was imported, such as a sheet of names.
+    if len(manifest.sources) == 1 and is_from_files(manifest) and not is_read_only():
         stem, _, extension = next(iter(manifest.sources.values())).rpartition(".")
         download(
             "File as uploaded",
@@ -63,7 +71,7 @@ def _downloads(manifest: Manifest) -> None:
 
 
 def _as_csv(name: str) -> str:
-    return "".join(csv_batches(exported_rows(Selection([open_dataset(name)]))))
+    return "".join(csv_batches(TrialList(Selection([open_dataset(name)])).batches()))
 
 
 @st.dialog("Rename the dataset")

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from metacog_core.access import is_read_only
 from metacog_core.errors import MetacogError
 from metacog_core.runs.endpoints import Endpoint, checked_url, own_key, presets
 from metacog_core.ui.text import plain
@@ -20,6 +21,8 @@ def kept(key: str) -> dict[str, Any]:
 
 
 def secret(name: str) -> str | None:
+    if is_read_only():
+        return None
     # Streamlit raises where there is no secrets file, and its message may quote a broken one.
     with suppress(Exception):
         if name in st.secrets:

@@ -5,37 +5,18 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from metacog_core.access import is_read_only, require_writable
 from metacog_core.analyses.slicing import grading_notes, provenance
 from metacog_core.errors import MetacogError, UnsupportedError
 from metacog_core.progress import listening
 from metacog_core.sources import save_published_study
 from metacog_core.store.workspace import SAMPLE_NAME
-from metacog_core.ui.navigation import draw_menu, page_file, page_title
+from metacog_core.ui import links, style
+from metacog_core.ui.door import admit
+from metacog_core.ui.navigation import FOR_HOSTS, WITHOUT_SLICE, draw_menu, page_file, page_title
 from metacog_core.ui.sidebar import View, draw_sidebar, open_next
 from metacog_core.ui.text import plain
 
-_MARK = (
-    '<g stroke-width="5" stroke-linecap="round"><path d="M4 16 28 28" stroke="#E69F00"/>'
-    '<path d="M4 16 28 4" stroke="#0072B2"/></g>'
-)
-_SVG = (
-    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0} 32" width="{0}" height="32">{1}</svg>'
-)
-_NAME = (
-    '<text x="40" y="24" font-family="sans-serif" font-size="23" fill="#2f8fcc">'
-    "Metacog Explorer</text>"
-)
-_ICON, _LOGO = _SVG.format(32, _MARK), _SVG.format(260, _MARK + _NAME)
-_STYLE = """<style>
-[data-testid="stMainBlockContainer"] { padding: 3.9rem 2.5rem 4rem; max-width: 1150px; }
-[data-testid="stMain"] h1 { padding: 0.4rem 0 0.2rem; }
-[data-testid="stSidebarUserContent"] [data-testid="stVerticalBlock"] { gap: 0.7rem; }
-[data-testid="stSidebarUserContent"] { padding-bottom: 1rem; }
-[data-testid="stSidebarHeader"] { margin-bottom: 0; }
-/* Streamlit's own table download would let a spreadsheet run a label as a formula. */
-[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
-[class*="st-key-figure-"] { overflow-x: auto; }
-</style>"""
 _VIEW, _HAS_MENU = "view of this run", "the menu has been drawn"
 
 
@@ -43,13 +24,18 @@ def run_current_page() -> None:
     """Only widgets drawn outside a page keep their place in the URL when the page changes."""
     page = draw_menu()
     st.session_state[_HAS_MENU] = True
-    st.session_state[_VIEW] = draw_sidebar()
+    admit()
+    st.session_state[_VIEW] = _slice_for(page.url_path)
     page.run()
 
 
 @contextmanager
-def data_page(name: str, title: str) -> Iterator[None]:
+def data_page(name: str, title: str | None) -> Iterator[None]:
     _set_up(name, title)
+    if name in FOR_HOSTS and is_read_only():
+        with problems_shown():
+            require_writable()
+        st.stop()
     with problems_shown():
         yield
 
@@ -66,7 +52,8 @@ def analysis_page(name: str, question: str) -> Iterator[View]:
     if notes := grading_notes(view.selection):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f":orange[{plain(' '.join(notes))}]", width="content")
-            st.page_link(page_file("review"), label="Review", icon=":material/rule:")
+            if not is_read_only():
+                st.page_link(page_file("review"), label="Review", icon=":material/rule:")
     with problems_shown():
         yield view
     for line in provenance(view.selection):
@@ -80,12 +67,10 @@ def problems_shown(part: str = "page") -> Iterator[None]:
         yield
     except UnsupportedError as error:
         st.info(plain(str(error)))
-        st.button(
-            "See it on the simulated sample",
-            key=f"sample for {part}",
-            on_click=open_next,
-            args=([SAMPLE_NAME],),
-        )
+        has_slice = links.this_page() not in WITHOUT_SLICE
+        if has_slice and st.button("See it on the simulated sample", key=f"sample for {part}"):
+            open_next([SAMPLE_NAME])
+            st.rerun()
     except MetacogError as error:
         st.warning(plain(str(error)))
 
@@ -101,9 +86,9 @@ def progress_shown() -> Iterator[None]:
             bar.empty()
 
 
-def explore(name: str) -> None:
-    """Go to the overview of one dataset."""
-    open_next([name])
+def explore(*names: str) -> None:
+    """Go to the overview of these datasets."""
+    open_next(names)
     st.switch_page(page_file("overview"))
 
 
@@ -117,7 +102,7 @@ def open_published_study() -> None:
 def _simulated_banner(*, is_sample: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.badge("Simulated data", icon=":material/science:", color="orange")
-        if not is_sample:
+        if not is_sample or is_read_only():
             return
         if st.button("Upload your own", icon=":material/upload:", type="tertiary"):
             st.switch_page(page_file("upload"))
@@ -128,17 +113,19 @@ def _simulated_banner(*, is_sample: bool) -> None:
         open_published_study()
 
 
-def _set_up(name: str, title: str) -> View | MetacogError:
+def _set_up(name: str, title: str | None) -> View | MetacogError:
     # The icon is inline, because Streamlit fetches emoji and Material icons from other hosts.
-    st.set_page_config(f"{page_title(name)} · Metacog Explorer", _ICON, layout="wide")
-    view = _view()
-    st.html(_STYLE)
-    st.logo(_LOGO, icon_image=_ICON)
-    st.title(title, anchor=False)
+    st.set_page_config(f"{page_title(name)} · Metacog Explorer", style.ICON, layout="wide")
+    view = _view(name)
+    links.enter(name)
+    st.html(style.EVERY_PAGE)
+    st.logo(style.LOGO, icon_image=style.ICON)
+    if title:
+        st.title(title, anchor=False)
     return view
 
 
-def _view() -> View | MetacogError:
+def _view(name: str) -> View | MetacogError:
     view: View | MetacogError | None = st.session_state.pop(_VIEW, None)
     if view is not None:
         return view
@@ -148,4 +135,9 @@ def _view() -> View | MetacogError:
     if _HAS_MENU not in st.session_state:
         st.session_state[_HAS_MENU] = True
         st.rerun()
-    return draw_sidebar()
+    admit()
+    return _slice_for(name)
+
+
+def _slice_for(page: str) -> View | MetacogError:
+    return MetacogError("This page has no slice.") if page in WITHOUT_SLICE else draw_sidebar()

@@ -1,15 +1,13 @@
 """The factors of a group test, and what to offer when they cannot be tested."""
 
-from functools import partial
-
 import streamlit as st
 
+from metacog_core import api
 from metacog_core.analyses.anova import Anova, UntestableError
 from metacog_core.analyses.factors import is_within, usual_factors
-from metacog_core.analyses.metrics import Metrics
-from metacog_core.charts.differences import differences_chart
 from metacog_core.ui import blocks
-from metacog_core.ui.memory import remembered
+from metacog_core.ui.analysed import analysed
+from metacog_core.ui.links import bound
 from metacog_core.ui.sidebar import View
 from metacog_core.ui.text import plain
 
@@ -24,9 +22,7 @@ def choose_factors(view: View) -> tuple[list[str], list[str]]:
     def choose(label: str, key: str, *, within: bool) -> list[str]:
         options = [name for name, kind in kinds.items() if kind is within]
         default = [name for name in usual if name in options]
-        return st.multiselect(
-            label, options, default, placeholder="None", key=key, bind="query-params"
-        )
+        return st.multiselect(label, options, default, placeholder="None", **bound(key))
 
     return (
         choose("Between participants", "between", within=False),
@@ -39,7 +35,7 @@ def offer_paired_comparison(view: View, test: Anova, error: UntestableError) -> 
     offer = " Agents can still be compared in pairs, by resampling their items." * can_pair
     st.info(plain(f"This design cannot be tested: {error.cause}.{offer}"))
     if can_pair:
-        result = remembered(Metrics, view.selection, ["agent", *test.by], [test.measure.name])
-        blocks.figure(partial(differences_chart, result), view.look, "differences")
-        blocks.tables(result, "paired", {"differences": "Differences between agents"})
-        blocks.method(result)
+        by, measures = ["agent", *test.by], [test.measure.name]
+        shown = analysed(view, api.metrics, by=by, measures=measures)
+        blocks.figures_and_tables(shown, ["differences"])
+        blocks.method(shown)

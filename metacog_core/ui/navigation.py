@@ -2,25 +2,34 @@
 
 import streamlit as st
 
+from metacog_core.access import is_read_only
 from metacog_core.resources import APP_FOLDER
+from metacog_core.sharing.recipe import NAMES
 
+_ANALYSES = ("overview", "metrics", "scatter", "folded_x", "calibration", "pre_post", "anova")
 _PAGES = {
-    "": {"overview": "Overview", "metrics": "Metrics"},
-    "Curves": {
-        "scatter": "Confidence and accuracy",
-        "folded_x": "Folded X",
-        "calibration": "Calibration",
-        "pre_post": "Before and after",
-    },
-    "Tests": {"anova": "Group tests", "dunning_kruger": "Dunning–Kruger"},
     "Data": {
-        "trials": "Trials",
         "upload": "Upload",
         "generate": "Generate",
+        "run": "Run a model",
+        "runs": "Runs",
+        "quizzes": "Quizzes",
+        "review": "Review",
         "datasets": "Datasets",
     },
-    "Models": {"run": "Run a model", "runs": "Runs", "review": "Review"},
+    "Explore": {name: NAMES[name] for name in (*_ANALYSES, "dunning_kruger")}
+    | {"trials": "Trials"},
+    "Share": {
+        "pins": "Pins",
+        "present": "Present",
+        "report": "Report",
+        "bundle": "Bundle",
+        "quiz": "Take the quiz",
+    },
 }
+# A read-only app leaves these out of the menu. What they do is refused in `store` and `runs`.
+FOR_HOSTS = ("upload", "generate", "run", "runs", "quizzes", "review", "bundle")
+WITHOUT_SLICE = ("pins", "present", "quiz")
 
 
 def page_file(name: str) -> str:
@@ -32,12 +41,15 @@ def page_title(name: str) -> str:
 
 
 def draw_menu() -> st.Page:
-    sections = {
-        section: [st.Page(page_file(name), title=title) for name, title in titles.items()]
-        for section, titles in _PAGES.items()
-    }
+    def page(name: str) -> st.Page:
+        is_hidden = is_read_only() and name in FOR_HOSTS
+        return st.Page(
+            page_file(name), title=page_title(name), visibility="hidden" if is_hidden else "visible"
+        )
+
+    sections = {section: list(map(page, titles)) for section, titles in _PAGES.items()}
     # The default page answers only at the root, so a hidden twin keeps /overview working.
-    overview = page_file("overview")
-    sections[""][0] = st.Page(overview, title=page_title("overview"), url_path="home", default=True)
-    sections[""].append(st.Page(overview, visibility="hidden"))
+    overview, explore = page_file("overview"), sections["Explore"]
+    explore[0] = st.Page(overview, title=page_title("overview"), url_path="home", default=True)
+    explore.append(st.Page(overview, visibility="hidden"))
     return st.navigation(sections, position="top")

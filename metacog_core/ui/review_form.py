@@ -10,6 +10,7 @@ import streamlit as st
 from metacog_core.phrases import count
 from metacog_core.runs import review
 from metacog_core.runs.decisions import Decision
+from metacog_core.runs.journalled import Journalled
 from metacog_core.runs.results import Graded
 from metacog_core.runs.stored import StoredRun
 from metacog_core.trials import BY_KEY, BY_MODEL, BY_USER, PENDING
@@ -29,7 +30,7 @@ _WIDTHS = [0.6, 4, 2.2, 3, 3.4]
 _LONGEST_SHOWN = 400
 
 
-def regrade_groups(run: StoredRun, trials: Sequence[Graded]) -> None:
+def regrade_groups(run: Journalled, trials: Sequence[Graded]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = st.radio("Show", list(_SHOWN), horizontal=True, label_visibility="collapsed")
         st.caption(
@@ -51,7 +52,7 @@ def regrade_groups(run: StoredRun, trials: Sequence[Graded]) -> None:
             _group_row(run, group)
 
 
-def _group_row(run: StoredRun, group: review.AnswerGroup) -> None:
+def _group_row(run: Journalled, group: review.AnswerGroup) -> None:
     first, question = group.first, group.first.task.question
     *cells, actions = st.columns(_WIDTHS, vertical_alignment="center")
     texts = (f"{len(group.trials):,}", question.text, question.answer, group.answer)
@@ -79,7 +80,7 @@ def _group_row(run: StoredRun, group: review.AnswerGroup) -> None:
             st.caption(plain(f"{by}; was {'right' if first.outcome.correct else 'wrong'}"))
 
 
-def _regrade(run: StoredRun, group: review.AnswerGroup, decision: Decision | None) -> None:
+def _regrade(run: Journalled, group: review.AnswerGroup, decision: Decision | None) -> None:
     with problems_shown():
         review.regrade(run, group, decision)
 

@@ -6,13 +6,13 @@ import streamlit as st
 from metacog_core.runs.endpoints import own_key
 from metacog_core.runs.progress import Progress, progress_of
 from metacog_core.runs.stored import StoredRun
-from metacog_core.ui.blocks import download, grid
 from metacog_core.ui.endpoint_form import key_field, secret
 from metacog_core.ui.frame import explore, problems_shown
 from metacog_core.ui.navigation import page_file
 from metacog_core.ui.sidebar import open_names, open_next
 from metacog_core.ui.text import bullets, file_name, plain
 from metacog_core.ui.transcript import verdict
+from metacog_core.ui.widgets import download, grid
 
 _LATEST = 4
 

@@ -33,18 +33,20 @@ def choose_run() -> tuple[Plan, Endpoint]:
         settings = _choose_settings()
         prompts = _edit_prompts(settings)
     with questions_part:
-        bank, questions, formats = _choose_questions(settings)
+        bank, questions, formats = choose_bank_and_questions("run", settings)
     if endpoint is None:
         raise problems[0]
     return Plan(endpoint.url, models, bank.name, questions, formats, settings, prompts), endpoint
 
 
-def _choose_questions(settings: Settings) -> tuple[Bank, Sequence[Question], list[str]]:
+def choose_bank_and_questions(
+    form: str, settings: Settings, usual_limit: int | None = None
+) -> tuple[Bank, Sequence[Question], list[str]]:
     left, right = st.columns([3, 5])
-    source = left.selectbox("Questions", [_BUILT_IN, _OWN], **kept("run bank"))
+    source = left.selectbox("Questions", [_BUILT_IN, _OWN], **kept(f"{form} bank"))
     bank = built_in_bank() if source == _BUILT_IN else _own_bank()
     usable = usable_formats(bank.questions, settings.protocol)
-    state = f"run {bank.name} {len(bank.questions)}"
+    state = f"{form} {bank.name} {len(bank.questions)}"
     formats = right.multiselect(
         "Formats",
         usable,
@@ -63,13 +65,14 @@ def _choose_questions(settings: Settings) -> tuple[Bank, Sequence[Question], lis
                 label, known, placeholder="All", disabled=not known, **kept(f"{state} {field}")
             )
         )
+    st.session_state.setdefault(f"{form} limit", usual_limit)
     limit = columns[2].number_input(
         "Balanced subset",
         min_value=1,
         value=None,
         placeholder="All",
         help="This many questions, spread evenly over categories and levels.",
-        **kept("run limit"),
+        **kept(f"{form} limit"),
     )
     questions = choose_questions(
         bank.questions,

@@ -13,6 +13,7 @@ from metacog_core.store.selection import Selection
 from metacog_core.store.workspace import Workspace
 from metacog_core.trials import RATINGS
 from metacog_core.ui.text import plain
+from metacog_core.ui.widgets import is_dark
 
 _ALWAYS_SHOWN = ("agent", "condition", "category", "difficulty")
 _NOT_GROUPED_BY = ("correct", "chance", "question", "reply", "response_time", *RATINGS)
@@ -31,6 +32,19 @@ class View:
     @property
     def factors(self) -> list[str]:
         return _factors(self.selection)
+
+    @property
+    def parameters(self) -> dict[str, list[str]]:
+        """The slice, as an address holds it."""
+        where = self.selection.where
+        parameters = {
+            _DATA: [dataset.name for dataset in self.selection.datasets],
+            _MORE: [column for column in where if column not in _ALWAYS_SHOWN],
+            **{_filter_key(column): list(values) for column, values in where.items()},
+            "colour": [self.look.colour or "agent"],
+            "facet": [self.look.facet or _NONE],
+        }
+        return {name: values for name, values in parameters.items() if values}
 
 
 def open_next(names: Sequence[str], *, keep_filters: bool = False) -> None:
@@ -166,7 +180,7 @@ def _choose_look(selection: Selection) -> Look:
     facet = right.selectbox(
         "Facet by", [_NONE, "agent", *factors], key="facet", bind="query-params"
     )
-    return Look(colour, None if facet == _NONE else facet, dark=st.context.theme.type == "dark")
+    return Look(colour, None if facet == _NONE else facet, dark=is_dark())
 
 
 def _what_remains(selection: Selection) -> str:

@@ -10,10 +10,10 @@ from metacog_core.ingest.validate import ROLES_NOTE
 from metacog_core.phrases import count, quoted
 from metacog_core.store.workspace import Workspace
 from metacog_core.table_text import to_csv
-from metacog_core.ui.blocks import download
 from metacog_core.ui.frame import explore
 from metacog_core.ui.text import bullets, plain
 from metacog_core.ui.upload_draft import Draft, discard_draft, start_draft
+from metacog_core.ui.widgets import download
 
 ROW_REPORT = "Unscored and left-out rows"
 _WARNING = "Warning: "

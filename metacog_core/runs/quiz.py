@@ -1,0 +1,195 @@
+"""A question bank that people answer in the browser, as the models do."""
+
+import functools
+import hashlib
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+
+from metacog_core.access import may_answer
+from metacog_core.errors import MetacogError, check_range
+from metacog_core.ingest.table import as_text
+from metacog_core.phrases import count, quoted
+from metacog_core.runs.bank import CHANCE, FORMATS, Question
+from metacog_core.runs.decisions import answer_key
+from metacog_core.runs.journalled import Journalled
+from metacog_core.runs.plan import Task, draw
+from metacog_core.runs.protocols import Outcome, grade
+from metacog_core.runs.results import Graded
+from metacog_core.store.workspace import Workspace
+from metacog_core.trials import GRADE_COLUMN, PERCENT, Origin, SourceFile, Trials
+
+LONGEST_ANSWER = 300
+_MOST_BYTES = 50 << 20
+# From most to least is left to recall, so that no question's options give away an open answer.
+_ORDER = ("OP", "4C", "2C")
+_TEXTS = ("agent", "participant", "condition", "category", "difficulty", "item", "stimulus")
+_TEXTS_AFTER = ("response", "question", GRADE_COLUMN)
+
+
+@dataclass(frozen=True)
+class QuizPlan:
+    bank: str
+    questions: Sequence[Question]
+    formats: Sequence[str]
+    agent: str = "People"
+    # Whether a person gets each question in every format, or in one that varies between people.
+    every_format: bool = False
+    # The datasets that a person sees themselves beside.
+    beside: Sequence[str] = ()
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not self.formats or set(self.formats) - set(FORMATS):
+            raise MetacogError(f"Choose one or more of the formats {', '.join(FORMATS)}.")
+        if not self.agent.strip():
+            raise MetacogError("Name the people who take the quiz, for example Students.")
+        check_range("The number of questions in a quiz", len(self.tasks("")), 1, 2000)
+
+    def tasks(self, participant: str) -> list[Task]:
+        """A person's trials, in an order of their own, with the distractors that a run has."""
+        own, asked = draw(participant), []
+        for position, question in enumerate(self.questions):
+            fitting = [name for name in _ORDER if name in self.formats and question.fits(name)]
+            if fitting and not self.every_format:
+                fitting = [fitting[(own + position) % len(fitting)]]
+            asked += [(_ORDER.index(name), draw(own, position), position) for name in fitting]
+        return [
+            Task(number, self.agent, own, _ORDER[step], self.questions[position], self.seed)
+            for number, (step, _, position) in enumerate(sorted(asked))
+        ]
+
+    @property
+    def notes(self) -> list[str]:
+        each = "every format" if self.every_format else "one format, which varies between people"
+        return [
+            f"{count(len(self.questions), 'question')} from {self.bank}, each asked in {each}.",
+            f"Formats: {', '.join(self.formats)}. Confidence is chosen in steps of 10%.",
+        ]
+
+
+class Quiz(Journalled):
+    kind = "quiz"
+
+    @classmethod
+    def create(cls, name: str, plan: QuizPlan) -> Self:
+        files = [SourceFile("quiz.json", json.dumps(asdict(plan), indent=1).encode())]
+        trials, origin = _as_trials(plan, {}), _origin(plan)
+        return cls.named(Workspace().save(name, trials, origin, files, journalled=True).name)
+
+    @property
+    def plan(self) -> QuizPlan:
+        try:
+            return _read_plan(self._plan_file)
+        except (OSError, ValueError, TypeError, KeyError):
+            raise self._damaged() from None
+
+    def answer(self, ticket: str, number: int, answer: str, confidence: float) -> None:
+        """Store an answer to the trial of this number. It is final, and safe when this returns."""
+        if not may_answer(self.name):
+            raise MetacogError(f"{quoted(self.name)} is not open to visitors. Ask its host.")
+        participant = participant_of(ticket)
+        tasks = self.plan.tasks(participant)
+        check_range("The question's number", number + 1, 1, len(tasks))
+        check_range("The confidence", confidence, 0, 100)
+        task = tasks[number]
+        answer = answer if task.options else " ".join(answer.split())[:LONGEST_ANSWER]
+        if not answer or (task.options and answer not in task.options):
+            raise MetacogError("Give an answer, even if it is a guess.")
+        if self._journal.size > _MOST_BYTES:
+            raise MetacogError("This quiz is full. Ask its host to start another.")
+        if number not in self._records().get(participant, {}):
+            correct = grade(task.question, answer, is_open=not task.options)
+            fields = {"answer": answer, "correct": correct, "confidence": float(confidence)}
+            record = {"participant": participant, "number": number, "time": time.time(), **fields}
+            self._journal.append(record, by_visitor=True)
+
+    def remaining(self, ticket: str) -> list[Task]:
+        participant = participant_of(ticket)
+        done = self._records().get(participant, {})
+        return [task for task in self.plan.tasks(participant) if task.number not in done]
+
+    def by_participant(self, only: str | None = None) -> dict[str, list[Graded]]:
+        decisions, graded = self.decisions.current(), {}
+        for participant, outcomes in self._records().items():
+            if only not in (None, participant):
+                continue
+            tasks, own = self.plan.tasks(participant), []
+            for number, outcome in outcomes.items():
+                task = tasks[number]
+                key = answer_key(
+                    task.question.fingerprint, outcome.answer or "", is_open=not task.options
+                )
+                own.append(Graded(task, {}, outcome, outcome, decisions.get(key)))
+            graded[participant] = own
+        return graded
+
+    def graded(self) -> list[Graded]:
+        return [trial for own in self.by_participant().values() for trial in own]
+
+    def own_trials(self, ticket: str, agent: str) -> tuple[Trials, Origin]:
+        own = self.by_participant(participant_of(ticket))
+        return _as_trials(self.plan, own, agent), _origin(self.plan)
+
+    def _records(self) -> dict[str, dict[int, Outcome]]:
+        """Of two answers to one trial, as from two tabs, the first counts."""
+        records: dict[str, dict[int, Outcome]] = {}
+        for record in self._journal.read():
+            ratings = {"confidence": record["confidence"]}
+            outcome = Outcome(record["answer"], record["correct"], ratings)
+            records.setdefault(record["participant"], {}).setdefault(record["number"], outcome)
+        return records
+
+    def _as_dataset(self) -> tuple[Trials, Origin]:
+        return _as_trials(self.plan, self.by_participant()), _origin(self.plan)
+
+
+def participant_of(ticket: str) -> str:
+    """The ID that others see. It does not give away the ticket, which lets one answer as them."""
+    return hashlib.sha256(ticket.encode(errors="replace")).hexdigest()[:12]
+
+
+def _as_trials(plan: QuizPlan, graded: dict[str, list[Graded]], agent: str = "") -> Trials:
+    trials = [(participant, trial) for participant, own in graded.items() for trial in own]
+    rows = [
+        (
+            *(agent or plan.agent.strip(), participant, trial.task.format),
+            *((q := trial.task.question).category, q.difficulty, q.id, q.answer),
+            *(trial.outcome.answer, q.text, trial.graded_by),
+        )
+        for participant, trial in trials
+    ]
+    texts = pd.DataFrame(rows, columns=[*_TEXTS, *_TEXTS_AFTER], dtype=object)
+    unused = [
+        n for n in ("category", "difficulty") if not any(getattr(q, n) for q in plan.questions)
+    ]
+    columns: dict[str, object] = {n: as_text(texts[n]) for n in texts.columns if n not in unused}
+    numbers = {
+        "correct": [trial.correct for _, trial in trials],
+        "confidence": [trial.confidence for _, trial in trials],
+        "chance": [CHANCE[trial.task.format] for _, trial in trials],
+    }
+    columns |= {name: pd.Series(values, dtype="float64") for name, values in numbers.items()}
+    whole = len(plan.tasks(""))
+    unfinished = sum(len(own) < whole for own in graded.values())
+    notes = [
+        *plan.notes,
+        *[f"Not finished, and kept: {count(unfinished, 'participant')}."] * bool(unfinished),
+    ]
+    chance = {name: CHANCE[name] for name in plan.formats}
+    return Trials(pd.DataFrame(columns), PERCENT, {}, chance, tuple(notes))
+
+
+def _origin(plan: QuizPlan) -> Origin:
+    return Origin("quiz", f"People's answers in the browser, to questions from {plan.bank}.")
+
+
+@functools.lru_cache(maxsize=16)
+def _read_plan(path: Path) -> QuizPlan:
+    fields = json.loads(path.read_bytes())
+    return QuizPlan(**fields | {"questions": [Question(**q) for q in fields["questions"]]})

@@ -1,0 +1,1 @@
+"""Showing results to others: recipes, pins, the report and bundles."""

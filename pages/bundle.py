@@ -1,0 +1,41 @@
+import io
+
+import streamlit as st
+
+from metacog_core.phrases import count, listed
+from metacog_core.sharing.bundle import EXTENSION, read_bundle, store_bundle, write_bundle
+from metacog_core.store.workspace import Workspace
+from metacog_core.trials import SourceFile
+from metacog_core.ui.frame import data_page, problems_shown, progress_shown
+from metacog_core.ui.navigation import page_file
+from metacog_core.ui.text import bullets, file_name, plain
+from metacog_core.ui.widgets import download
+
+with data_page("bundle", "Send or open a bundle"):
+    st.markdown(
+        "A bundle is one file with datasets and their pins. A collaborator who opens it in their "
+        "own copy gets the same numbers. It holds every trial, but not your original files."
+    )
+    sending, opening = st.columns(2, gap="large")
+    with sending, problems_shown("sending"), progress_shown():
+        st.subheader("Send", anchor=False)
+        names = Workspace().listing().names
+        chosen = st.multiselect(
+            "Datasets to pack", names, names, placeholder="Only pins on samples"
+        )
+        if st.button("Make the bundle", type="primary"):
+            st.caption(bullets(write_bundle(chosen, packed := io.BytesIO())))
+            name = file_name(chosen[0] if len(chosen) == 1 else "study", EXTENSION)
+            download("Download the bundle", packed.getvalue, name, is_primary=True)
+    with opening, problems_shown("opening"), progress_shown():
+        st.subheader("Open", anchor=False)
+        if upload := st.file_uploader("A bundle"):
+            bundle = read_bundle(SourceFile(upload.name, upload.getvalue()))
+            datasets = listed(dataset.name for dataset in bundle.datasets) or "no datasets"
+            st.markdown(plain(f"It holds {datasets} and {count(len(bundle.pins), 'pin')}."))
+            overwrite = bool(bundle.clashes) and st.checkbox(
+                plain(f"Replace my {listed(bundle.clashes)}, instead of keeping both")
+            )
+            if st.button("Add to my workspace", type="primary"):
+                st.success(bullets(store_bundle(bundle, overwrite=overwrite)))
+                st.page_link(page_file("pins"), label="Pins", icon=":material/arrow_forward:")

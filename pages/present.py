@@ -1,0 +1,39 @@
+import streamlit as st
+
+from metacog_core.sharing.pins import Pins
+from metacog_core.ui.frame import data_page, problems_shown, progress_shown
+from metacog_core.ui.navigation import page_file
+from metacog_core.ui.pin_view import draw_pin
+from metacog_core.ui.style import PRESENTING
+from metacog_core.ui.text import plain
+
+
+def go_to(number: int) -> None:
+    st.query_params["pin"] = str(number)
+
+
+with data_page("present", None):
+    if not (pins := Pins().all()):
+        st.title("Present", anchor=False)
+        st.markdown("Nothing is pinned yet. Choose **Pin** under a figure or a table first.")
+        st.stop()
+    numbers = {str(number): number for number in range(1, len(pins) + 1)}
+    number = numbers.get(st.query_params.get("pin", ""), 1)
+    st.html(PRESENTING)
+    st.title(plain(pins[number - 1].title), anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center", key="stepper"):
+        for label, step, key in (("Back", -1, "Left"), ("Next", 1, "Right")):
+            is_end = str(number + step) not in numbers
+            st.button(
+                label,
+                on_click=go_to,
+                args=(number + step,),
+                type="tertiary",
+                disabled=is_end,
+                shortcut=key,
+            )
+        st.caption(f"{number} / {len(pins)}", width="content")
+        if st.button("Leave", type="tertiary", shortcut="Esc"):
+            st.switch_page(page_file("pins"))
+    with problems_shown(), progress_shown():
+        draw_pin(pins[number - 1])

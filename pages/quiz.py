@@ -1,0 +1,26 @@
+import streamlit as st
+
+from metacog_core.access import is_read_only, may_answer
+from metacog_core.errors import MetacogError
+from metacog_core.runs.quiz import Quiz
+from metacog_core.ui.frame import data_page
+from metacog_core.ui.navigation import page_file
+from metacog_core.ui.quiz_form import USUAL_QUESTIONS, usual_quiz
+from metacog_core.ui.quiz_taking import take
+
+with data_page("quiz", "Do you know when you are right?"):
+    quizzes = {quiz.name: quiz for quiz in Quiz.all() if may_answer(quiz.name)}
+    name = st.query_params.get("quiz")
+    if name not in (None, *quizzes) or (is_read_only() and not quizzes):
+        raise MetacogError("That quiz is not open. Ask its host for the link.")
+    if name is None and len(quizzes) > 1:
+        name = st.selectbox("Quiz", list(quizzes))
+    if quizzes:
+        take(quizzes[name or next(iter(quizzes))])
+        st.stop()
+    st.markdown("Answer the questions that the models get, and see yourself beside them.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button(f"Set up {USUAL_QUESTIONS} built-in questions", type="primary"):
+            usual_quiz()
+            st.rerun()
+        st.page_link(page_file("quizzes"), label="Set up another quiz", icon=":material/tune:")

@@ -1,0 +1,18 @@
+import streamlit as st
+
+from metacog_core.runs.quiz import Quiz
+from metacog_core.ui.frame import data_page, problems_shown
+from metacog_core.ui.quiz_form import new_quiz_form, quiz_card
+
+with data_page("quizzes", "Collect people's answers"):
+    st.markdown(
+        "People answer the models' questions in the browser, and each becomes a participant of "
+        "one dataset. Hand out a quiz's link; to reach it from other computers, start the app with "
+        "`--read-only --quiz NAME --host 0.0.0.0`."
+    )
+    quizzes = list(Quiz.all())
+    for quiz in quizzes:
+        with problems_shown(quiz.id):
+            quiz_card(quiz)
+    with st.expander("A new quiz", expanded=not quizzes), problems_shown("new"):
+        new_quiz_form()

@@ -1,0 +1,34 @@
+import streamlit as st
+
+from metacog_core.phrases import count
+from metacog_core.sharing import sections
+from metacog_core.sharing.pins import Pins
+from metacog_core.sharing.report import USUAL_TITLE, report_html, slice_text
+from metacog_core.ui.frame import analysis_page, progress_shown
+from metacog_core.ui.memory import remembered
+from metacog_core.ui.text import bullets, file_name, plain
+from metacog_core.ui.widgets import download
+
+with analysis_page("report", "Make a report") as view:
+    st.markdown(
+        "One HTML file with the findings, live charts, tables, methods, references and the data's "
+        "checksums. It opens without a network, and prints."
+    )
+    pins = Pins().all()
+    kinds = {"pins": f"The {count(len(pins), 'pin')}"} if pins else {}
+    kinds["all"] = plain(f"Every analysis of {slice_text(view.selection)}")
+    kind = st.radio("From", list(kinds), format_func=kinds.__getitem__)
+    title = st.text_input("Title", USUAL_TITLE)
+    with_trials = st.checkbox("Include the trial rows")
+    if st.button("Make the report", type="primary"):
+        with progress_shown():
+            contents = (
+                sections.from_pins(pins, remembered)
+                if kind == "pins"
+                else sections.from_every_analysis(
+                    view.selection, ["agent"], with_trials=with_trials
+                )
+            )
+            html = report_html(contents, title, with_trials=with_trials)
+        download("Download the report", lambda: html, file_name(title, "html"), is_primary=True)
+        st.caption(bullets([f"Not included: {name}. {why}" for name, why in contents.left_out]))

@@ -2,7 +2,7 @@ import streamlit as st
 
 from metacog_core.ingest.table import unused_name
 from metacog_core.phrases import count
-from metacog_core.sources import from_design
+from metacog_core.samples import from_design
 from metacog_core.store.workspace import Workspace
 from metacog_core.ui.frame import data_page, explore
 from metacog_core.ui.simulator_form import choose_design

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from metacog_core.phrases import listed
-from metacog_core.sources import TEMPLATE_FILE
+from metacog_core.resources import TEMPLATE_FILE
 from metacog_core.ui.frame import data_page, progress_shown
 from metacog_core.ui.text import plain
 from metacog_core.ui.upload_draft import current_draft, discard_draft

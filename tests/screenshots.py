@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from metacog_core.sources import SAMPLE_FILE
+from metacog_core.resources import SAMPLE_FILE
 from tests.app_server import DOTS, choose, chromium, go_to, new_tab, running_app, settle, visit
 from tests.test_browser import downloaded
 from tests.test_browser_runs import click, fill

@@ -102,7 +102,7 @@ def test_the_report_opens_offline_with_live_charts_and_prints(browser, write, tm
     page.locator(DOTS).last.hover(force=True)
     expect(page.locator("#vg-tooltip-element")).to_contain_text("accuracy")
     assert (page.title(), heard) == ("<i>T", [])
-    expect(page.locator("h2").nth(1)).to_have_text(label)
+    expect(page.locator("h2").first).to_have_text(label)
     page.set_viewport_size({"width": 660, "height": 900})  # A4 within its margins.
     page.emulate_media(media="print")
     assert page.evaluate("document.documentElement.scrollWidth") <= 660

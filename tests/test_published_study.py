@@ -4,7 +4,7 @@ import pytest
 
 from metacog_core import MetacogError
 from metacog_core.ingest import published
-from metacog_core.sources import save_published_study
+from metacog_core.samples import save_published_study
 from tests.conftest import run, table
 from tests.loopback import serving_bytes
 

@@ -8,8 +8,8 @@ from metacog_core import access
 from metacog_core.runs.decisions import Decision
 from metacog_core.runs.endpoints import Endpoint, own_key
 from metacog_core.runs.stored import StoredRun
+from metacog_core.samples import save_published_study
 from metacog_core.sharing.pins import Pins
-from metacog_core.sources import save_published_study
 from metacog_core.store.workspace import Workspace
 from metacog_core.ui.door import is_allowed
 from metacog_core.ui.navigation import FOR_HOSTS

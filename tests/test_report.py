@@ -50,12 +50,12 @@ def test_with_pins_it_has_those_and_the_options_really_used(write):
     pin("f", "Lost")
     Workspace().delete("f")
     text = text_of("d")
-    assert headings(text)[:3] == ["Findings", "Second", "Methods"]
+    assert headings(text)[:3] == ["Second", "Findings", "Methods"]
     for words in ("A note on Second.", "7 equal bins", "(seed 5)", "--bins 7"):
         assert words in text
     assert hashlib.sha256(file.read_bytes()).hexdigest() in text
     everything = text_of()
-    assert headings(everything)[1:4] == ["Second", "Other", "Not included"]
+    assert headings(everything)[:4] == ["Second", "Other", "Findings", "Not included"]
     assert "“f” is gone" in everything
     assert ("Brier (1950)" in everything, "Brier (1950)" in text) == (True, False)
     app = ran(labelled(open_page("report").button, "Make the report").click())

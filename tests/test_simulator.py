@@ -4,8 +4,8 @@ import pytest
 from scipy.stats import norm
 
 import metacog_core as mc
+from metacog_core.resources import SAMPLE_FILE
 from metacog_core.simulator import Design, SimulatedAgent, simulate_trials
-from metacog_core.sources import SAMPLE_FILE
 
 
 def study(*agents, options=2, **design):

@@ -1,5 +1,6 @@
 """The `metacog` command. Each command imports what it needs when it runs, to start quickly."""
 
+import gc
 from typing import Any
 
 import click
@@ -52,3 +53,5 @@ def main() -> None:
     A SOURCE is a dataset's name, a file or a folder of files; files are read without being stored.
     METACOG_HOME names the workspace.
     """
+    # Importing pandas makes many objects and no garbage; looking for it took a tenth of a command.
+    gc.set_threshold(100_000)

@@ -85,8 +85,8 @@ def datasets(form: str) -> None:
 @_replace
 def simulate(name: str, replace: bool, **sizes: Any) -> None:
     """Store a study of simulated signal-detection observers."""
+    from metacog_core.samples import from_design
     from metacog_core.simulator import Design
-    from metacog_core.sources import from_design
 
     design = Design(**{option: value for option, value in sizes.items() if value is not None})
     _tell_saved(from_design(design).save(name, overwrite=replace))

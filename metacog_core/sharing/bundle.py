@@ -17,8 +17,9 @@ from metacog_core.ingest import limits
 from metacog_core.ingest.table import unused_name
 from metacog_core.phrases import count, quoted
 from metacog_core.progress import advance
+from metacog_core.resources import BUILT_IN
 from metacog_core.sharing.pins import Pin, Pins, with_present_names
-from metacog_core.sources import BUILT_IN, open_dataset
+from metacog_core.sources import open_dataset
 from metacog_core.store.snapshot import read_snapshot, write_snapshot
 from metacog_core.store.workspace import Workspace, checked_name
 from metacog_core.trials import Origin, OriginKind, Scale, SourceFile, Trials

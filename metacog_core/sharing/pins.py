@@ -15,8 +15,9 @@ from metacog_core.analyses.slicing import checked_slice
 from metacog_core.analyses.trial_list import TrialList
 from metacog_core.errors import MetacogError
 from metacog_core.phrases import listed, quoted
+from metacog_core.resources import BUILT_IN
 from metacog_core.sharing.recipe import Recipe, result_of
-from metacog_core.sources import BUILT_IN, open_dataset
+from metacog_core.sources import open_dataset
 from metacog_core.store.selection import Selection
 from metacog_core.store.workspace import Workspace
 

@@ -58,6 +58,7 @@ def report_html(contents: Contents, title: str = "", *, with_trials: bool = Fals
         is_simulated=any(dataset.origin.kind == "simulated" for dataset in datasets),
         findings=[_findings(result) for result in findings],
         sections=sections,
+        is_from_pins=contents.is_from_pins,
         left_out=contents.left_out,
         methods=methods,
         references=cited_in(text for _, paragraphs in methods for text in paragraphs),

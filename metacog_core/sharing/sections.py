@@ -30,13 +30,14 @@ class Section:
 
 @dataclass
 class Contents:
+    is_from_pins: bool = False
     sections: list[Section] = field(default_factory=list)
     # The title of each section that could not be made, and why.
     left_out: list[tuple[str, str]] = field(default_factory=list)
 
 
 def from_pins(pins: Sequence[Pin], compute: Compute = result_of) -> Contents:
-    contents = Contents()
+    contents = Contents(is_from_pins=True)
     for number, pin in enumerate(pins):
         advance(number / len(pins), "Opening the pins")
         try:

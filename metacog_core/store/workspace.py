@@ -6,23 +6,23 @@ manifest is ever replaced, so readers need no lock and a crash leaves the old or
 
 import io
 import os
-import shutil
 import time
 import unicodedata
 import uuid
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import platformdirs
-from filelock import FileLock, Timeout
 
 from metacog_core.access import require_writable
 from metacog_core.errors import MetacogError
 from metacog_core.phrases import listed, quoted
 from metacog_core.progress import advance
+from metacog_core.resources import BUILT_IN
 from metacog_core.store.database import open_database, write_database
 from metacog_core.store.dataset import Dataset
 from metacog_core.store.manifest import (
@@ -38,10 +38,11 @@ from metacog_core.store.manifest import (
 from metacog_core.table_text import to_csv
 from metacog_core.trials import Origin, SourceFile, Trials
 
-SAMPLE_NAME, RECORDED_NAME = "Simulated sample", "Recorded SmolLM2 run"
+if TYPE_CHECKING:
+    from metacog_core.store.locks import Locks
+
 _SWEPT = ("trials", "source", "journal", "rows")
 _LONGEST_NAME = 120
-_LOCK_SECONDS = 60
 # Another process may have read the old manifest and be about to open the file that it names.
 _GRACE_SECONDS = 600
 
@@ -75,7 +76,6 @@ class Workspace:
         default = os.environ.get("METACOG_HOME") or platformdirs.user_data_dir("metacog-explorer")
         self.home = (home or Path(default)).expanduser().resolve()
         self._datasets = self.home / "datasets"
-        self._staging = self.home / "staging"
 
     def listing(self) -> Listing:
         folders, unreadable = {}, []
@@ -137,12 +137,12 @@ class Workspace:
         name = checked_name(name)
         if not overwrite:
             self._refuse_taken(name)
-        with self._stage() as stage:
+        with self._locks.stage() as stage:
             manifest = _write_files(stage, name, trials, origin, files)
             if journalled:
                 manifest = replace(manifest, log=(log := Log(f"journal-{_new_id()}.jsonl")))
                 (stage / log.journal).touch()
-            with self._locked():
+            with self._locks.held():
                 if not overwrite:
                     self._refuse_taken(name)
                 old = self.listing().find(name)
@@ -156,6 +156,7 @@ class Workspace:
                     self._swap(stage, folder, old[1], manifest)
                 else:
                     write_manifest(stage, manifest)
+                    self._datasets.mkdir(exist_ok=True)
                     stage.rename(folder)
         return manifest
 
@@ -164,9 +165,9 @@ class Workspace:
 
         This adds nothing to what the journal holds, so a read-only app does it too.
         """
-        with self._stage() as stage:
+        with self._locks.stage() as stage:
             fresh = _write_files(stage, "", trials, origin, ())
-            with self._locked():
+            with self._locks.held():
                 old = self.manifest_in(folder)
                 if old and old.log and old.log.journal == log.journal:
                     new = replace(fresh, name=old.name, saved=old.saved)
@@ -175,7 +176,7 @@ class Workspace:
     def rename(self, name: str, new_name: str) -> str:
         require_writable()
         new_name = checked_name(new_name)
-        with self._locked():
+        with self._locks.held():
             folder, manifest = self.listing().require(name)
             if new_name != name:
                 self._refuse_taken(new_name)
@@ -185,12 +186,12 @@ class Workspace:
     def rewrite(self, file_name: str, content: Callable[[], bytes]) -> None:
         """Replace a small file of the workspace. No other change comes between reading and that."""
         require_writable()
-        with self._locked():
+        with self._locks.held():
             replace_file(self.home / file_name, content())
 
     def delete(self, name: str) -> None:
         require_writable()
-        with self._locked():
+        with self._locks.held():
             folder, _ = self.listing().require(name)
             # One rename takes the whole dataset away, so a crash cannot leave half of it.
             (folder / MANIFEST).rename(folder / "deleted")
@@ -212,49 +213,14 @@ class Workspace:
                 os.utime(folder / file)  # Starts the grace period.
         write_manifest(folder, new)
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        with self._writing():
-            for folder in (self._datasets, self._staging):
-                folder.mkdir(parents=True, exist_ok=True)
-            with FileLock(self.home / "workspace.lock", timeout=_LOCK_SECONDS):
-                self._sweep()
-                yield
+    @property
+    def _locks(self) -> "Locks":
+        from metacog_core.store.locks import Locks  # A reader needs none.
 
-    @contextmanager
-    def _stage(self) -> Iterator[Path]:
-        """A private folder to build in. Its lock tells a sweep that the builder is alive."""
-        stage = self._staging / _new_id()
-        alive = FileLock(stage.with_suffix(".lock"))
-        with self._locked():
-            alive.acquire()
-            stage.mkdir()
-        try:
-            with self._writing():
-                yield stage
-        finally:
-            alive.release()
-            _remove_stage(stage)
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except Timeout:
-            raise MetacogError("Another process keeps the workspace busy. Try again.") from None
-        except OSError as error:
-            raise MetacogError(
-                f"The workspace {self.home} could not be written, and its datasets are unchanged: "
-                f"{error}. Free some disk space, or name a writable folder in METACOG_HOME."
-            ) from None
+        return Locks(self.home, self._sweep)
 
     def _sweep(self) -> None:
-        """Remove what crashes, deletions and replacements left behind."""
-        for lock in self._staging.glob("*.lock"):
-            with suppress(Timeout, OSError):
-                with FileLock(lock, timeout=0):
-                    pass
-                _remove_stage(lock.with_suffix(""))
+        """Remove what deletions and replacements left behind."""
         for marker in self._datasets.glob("*/deleted"):
             _remove_deleted(marker.parent)
         for folder, manifest in self.listing().folders.items():
@@ -305,12 +271,6 @@ def _write_files(
     )
 
 
-def _remove_stage(stage: Path) -> None:
-    shutil.rmtree(stage, ignore_errors=True)
-    with suppress(OSError):
-        stage.with_suffix(".lock").unlink()
-
-
 def _remove_deleted(folder: Path) -> None:
     # Windows keeps a file that is open. The marker goes last, so that a later sweep tries again.
     with suppress(OSError):
@@ -330,6 +290,6 @@ def checked_name(name: str) -> str:
         raise MetacogError(
             f"Give the dataset a name of 1 to {_LONGEST_NAME} characters, on one line."
         )
-    if name in (SAMPLE_NAME, RECORDED_NAME):
+    if name in BUILT_IN:
         raise MetacogError(f"{quoted(name)} is a built-in sample. Choose another name.")
     return name

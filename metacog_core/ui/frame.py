@@ -9,8 +9,8 @@ from metacog_core.access import is_read_only, require_writable
 from metacog_core.analyses.slicing import grading_notes, provenance
 from metacog_core.errors import MetacogError, UnsupportedError
 from metacog_core.progress import listening
-from metacog_core.sources import save_published_study
-from metacog_core.store.workspace import SAMPLE_NAME
+from metacog_core.resources import SAMPLE_NAME
+from metacog_core.samples import save_published_study
 from metacog_core.ui import links, style
 from metacog_core.ui.door import admit
 from metacog_core.ui.navigation import FOR_HOSTS, WITHOUT_SLICE, draw_menu, page_file, page_title

@@ -7,13 +7,13 @@ import streamlit as st
 
 from metacog_core.ingest.table import unused_name
 from metacog_core.phrases import count
+from metacog_core.resources import BUILT_IN, RECORDED_NAME
 from metacog_core.runs.bank import BUILT_IN_NAME, built_in_bank
 from metacog_core.runs.plan import choose_questions
 from metacog_core.runs.quiz import Quiz, QuizPlan
 from metacog_core.runs.settings import Settings
 from metacog_core.runs.stored import StoredRun
-from metacog_core.sources import BUILT_IN
-from metacog_core.store.workspace import RECORDED_NAME, Workspace
+from metacog_core.store.workspace import Workspace
 from metacog_core.ui.endpoint_form import kept
 from metacog_core.ui.frame import explore
 from metacog_core.ui.run_form import choose_bank_and_questions

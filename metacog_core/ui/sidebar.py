@@ -8,7 +8,8 @@ import streamlit as st
 from metacog_core.charts.theme import Look
 from metacog_core.errors import MetacogError
 from metacog_core.phrases import count
-from metacog_core.sources import BUILT_IN, open_dataset
+from metacog_core.resources import BUILT_IN
+from metacog_core.sources import open_dataset
 from metacog_core.store.selection import Selection
 from metacog_core.store.workspace import Workspace
 from metacog_core.trials import RATINGS

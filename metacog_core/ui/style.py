@@ -45,6 +45,8 @@ PRESENTING = """<style>
 [data-testid="stMain"] [data-testid="stCaptionContainer"] p { font-size: 1.05vw !important; }
 [class*="st-key-scaled-figure-"] { max-width: none !important; }
 [class*="st-key-scaled-figure-"] svg.marks { max-height: 70vh; }
+/* A tall figure scrolls, rather than shrink below its own size. */
+[class*="st-key-scaled-figure-"] svg.marks { min-height: calc(attr(height px) * 0.9); }
 .st-key-stepper { position: fixed; right: 1.5rem; bottom: 0.3rem; width: auto; z-index: 9; }
 .st-key-stepper { opacity: 0.55; }
 .st-key-stepper:is(:hover, :focus-within) { opacity: 1; }

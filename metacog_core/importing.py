@@ -18,7 +18,7 @@ from metacog_core.ingest.repeats import copied_files, repeated_trials
 from metacog_core.ingest.shapes.stack import stem
 from metacog_core.ingest.table import Table, from_frame
 from metacog_core.ingest.validate import read_trials
-from metacog_core.phrases import quoted
+from metacog_core.phrases import listed, quoted
 from metacog_core.store.dataset import Dataset
 from metacog_core.store.manifest import Manifest
 from metacog_core.store.workspace import Workspace
@@ -62,6 +62,13 @@ class Earlier:
     choices: Choices
     # A scale that only holds if the new ratings fit it.
     scale: Scale | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class _FirstOfFolder(SourceFile):
+    """Carries word of what else the folder holds."""
+
     note: str = ""
 
 
@@ -125,6 +132,8 @@ class Upload:
             scale=None,
             sheets=(),
             mixed_scales=None,
+            # Another study can use other codes under the same header.
+            correct_if=None,
             chance={name: p for name, p in choices.chance.items() if name.casefold() in labels},
         )
         if kept == Choices():
@@ -152,6 +161,7 @@ class Upload:
         with limits.within_memory():
             trials = read_trials(shaped(table, choices), choices, earlier.scale)
             notes = [*filter(None, [earlier.note]), *trials.notes, *copied_files(self.files)]
+            notes += [file.note for file in self.files if isinstance(file, _FirstOfFolder)]
             if self.stored and self.added:
                 notes += repeated_trials(table, trials, self.stored.trials + self.stored.unscored)
         if trials.scale == earlier.scale:
@@ -186,12 +196,21 @@ def load_files(paths: Sequence[_Path]) -> list[SourceFile]:
     """A folder stands for the tables in it. Files of one name are told apart by their folders."""
     found = list(dict.fromkeys(file for path in paths for file in _within(Path(path))))
     files = list(map(load_file, found))
-    if len({file.name for file in files}) == len(files):
-        return files
-    whole = [Path(os.path.normpath(path.absolute())) for path in found]
-    shared = os.path.commonpath([path.parent for path in whole])
-    names = (_printable(path.relative_to(shared).as_posix()) for path in whole)
-    return [replace(file, name=name) for file, name in zip(files, names, strict=True)]
+    if len({file.name for file in files}) < len(files):
+        whole = [Path(os.path.normpath(path.absolute())) for path in found]
+        shared = os.path.commonpath([path.parent for path in whole])
+        names = (_printable(path.relative_to(shared).as_posix()) for path in whole)
+        files = [replace(file, name=name) for file, name in zip(files, names, strict=True)]
+    taken = {*found, *map(Path, paths)}
+    if others := [
+        _printable(entry.name) + "/" * entry.is_dir()
+        for path in filter(os.path.isdir, paths)
+        for entry in _entries(Path(path))
+        if entry not in taken
+    ]:
+        note = f"In the folder, and not read: {listed(others, most=8)}. To read one, name it too."
+        files[0] = _FirstOfFolder(files[0].name, files[0].content, note)
+    return files
 
 
 def load_file(path: _Path) -> SourceFile:
@@ -212,14 +231,14 @@ def load_file(path: _Path) -> SourceFile:
 def _within(path: Path) -> list[Path]:
     if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         return [path]
-    files = [
-        file
-        for file in sorted(path.glob("*"))
-        if file.suffix.lower() in _TABLES and not file.name.startswith((".", "~$"))
-    ]
+    files = [file for file in _entries(path) if file.suffix.lower() in _TABLES]
     if not files:
         raise MetacogError(f"The folder {path} holds no tables. Name the files themselves.")
     return [file for file in files if HARNESS_FILE.fullmatch(file.name)] or files
+
+
+def _entries(folder: Path) -> list[Path]:
+    return [entry for entry in sorted(folder.glob("*")) if not entry.name.startswith((".", "~$"))]
 
 
 def _printable(name: str) -> str:

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import subprocess
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -227,3 +228,53 @@ def test_any_json_gives_trials_or_our_own_error(records):
         assert str(error).endswith(".")
     else:
         assert set(trials.frame["correct"].dropna()) <= {0, 1}
+
+
+def sheets(**grids):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for name, grid in grids.items():
+        sheet = book.create_sheet(name)
+        for row in grid:
+            sheet.append(row)
+    book.save(saved)
+    return saved.getvalue()
+
+
+def test_neither_a_codebook_nor_a_summary_beats_the_trials():
+    raw = [["participant", "correct", "rating"], [1, 1, 9], [1, 0, 2]]
+    codebook = [["variable", "meaning"], ["rating", "confidence"], ["correct", "accuracy"]]
+    assert read(sheets(codebook=codebook, raw=raw)).scored == 2
+    summary = [["participant", "accuracy", "confidence"], [1, 1, 5.5]]
+    with pytest.raises(mc.MetacogError, match="could hold the trials: “raw”, “summary”"):
+        read(sheets(raw=raw, summary=summary))
+    other = [["participant", "correct", "confidence"], [2, 1, 7]]
+    assert read(sheets(raw=raw, other=other), sheets=("*",)).scored == 3
+
+
+def test_stray_quotes_lose_no_rows_unseen():
+    content = (
+        'question\tcorrect\tconfidence\n"Hamlet?\t1\t90\n2+2\t0\t30\n12"\t0\t20\nLima\t1\t70\n'
+    )
+    assert list(read(content).frame["confidence"]) == [90, 30, 20, 70]
+    assert any("joins lines" in note for note in read(content.replace("\t", ",")).notes)
+
+
+def test_row_names_of_a_sorted_r_table():
+    trials = read('"correct" "confidence"\n"3" TRUE 4\n"1" FALSE 2\n"7" TRUE 3\n')
+    assert list(trials.frame["confidence"]) == [4, 2, 3]
+
+
+def test_several_lists_of_trials_in_one_object():
+    assert read(json.dumps({"results": RECORDS, "errors": RECORDS[1:2]})).scored == 3
+    right, wrong = {"correct": 1, "confidence": 90}, {"correct": 0, "confidence": 20}
+    trials = read(json.dumps({"gpt": [right, wrong], "claude": [right, right]}))
+    assert list(trials.frame["agent"]) == ["gpt", "gpt", "claude", "claude"]
+    assert any("several lists" in n for n in read(json.dumps({"a": [right], "b": [wrong]})).notes)
+
+
+def test_a_bundle_is_sent_to_its_own_page():
+    saved = io.BytesIO()
+    with zipfile.ZipFile(saved, "w") as archive:
+        archive.writestr("metacog-bundle.json", "{}")
+    with pytest.raises(mc.MetacogError, match=r"It is a bundle\. Open it on the Bundle page"):
+        read(saved.getvalue())

@@ -168,3 +168,22 @@ def test_an_export_gives_the_same_numbers_again(write, tmp_path, suffix):
     run("export", "a", "--out", out)
     assert run("export", out).stdout == run("export", "a").stdout
     assert "difficulty" not in pd.read_csv(io.StringIO(run("export", out).stdout))
+
+
+def test_what_a_folder_holds_besides_is_told(write, tmp_path):
+    (tmp_path / "study" / "late").mkdir(parents=True)
+    for name in ("p1.csv", "p3.dat", "late/p2.csv"):
+        write(ANN, f"study/{name}")
+    assert "not read: “late/”, “p3.dat”" in run("import", tmp_path / "study").stderr
+
+
+def test_a_rule_for_correctness_is_not_carried_over_to_another_study(write):
+    header = "Stimulus,Response,Confidence\n"
+    run("import", write(f"{header}1,1,4\n2,2,3\n1,2,1\n"), "--correct-if", "equal")
+    assert "codes differ" in refusal("import", write(f"{header}0,1,4\n1,2,3\n1,1,1\n", "b.csv"))
+
+
+@pytest.mark.parametrize("header", ["correct,logprob", "not_correct,confidence"])
+def test_a_column_with_another_meaning_is_not_stacked(header):
+    with pytest.raises(mc.MetacogError, match=r"is not in “f2\.csv”"):
+        read(ANN, f"{header}\n1,0\n0,-0.9\n")

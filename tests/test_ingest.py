@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import metacog_core as mc
 from metacog_core.ingest.chance import chance_from_name
 from metacog_core.resources import TEMPLATE_FILE
+from metacog_core.ingest.choices import QuestionError
 from metacog_core.trials import Scale
 from tests.conftest import refusal, table
 from tests.tables import read
@@ -245,3 +246,87 @@ def test_any_bytes_give_trials_or_our_own_error(content):
         assert (
             trials.frame["confidence"].dropna().between(trials.scale.low, trials.scale.high).all()
         )
+
+
+def graded(content, **choices):
+    return list(read(content, **choices).frame["correct"])
+
+
+@pytest.mark.parametrize("name", ["Outcome", "Score", "success", "Cue_correct", "Acc_lag1"])
+def test_a_weakly_named_grade_is_checked_against_the_key(name):
+    content = f"Stimulus,Response,Confidence,{name}\n1,1,4,0\n2,2,3,0\n1,2,1,1\n2,2,4,1\n"
+    with pytest.raises(QuestionError, match="in 75% of trials it differs") as asked:
+        read(content)
+    by_key, by_column = (answer.roles for answer in asked.value.answers.values())
+    assert graded(content, roles=by_key) == [1, 1, 0, 1]
+    assert graded(content, roles=by_column) == [0, 0, 1, 1]
+    assert graded(content.replace(name, "Accuracy")) == [0, 0, 1, 1]
+
+
+def test_a_judges_score_may_accept_other_words_than_the_keys():
+    lines = "".join(f"city {n},{'town' if n < 4 else 'city'} {n},1,90\n" for n in range(12))
+    assert graded(f"gold,prediction,score,confidence\n{lines}") == [1] * 12
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("format_correct,score,confidence\n1,1,90\n1,0,40\n", "More than one column could be"),
+        *(
+            (f"{name},confidence\n1,90\n0,40\n", "No column was recognised as correct")
+            for name in ("not_correct", "InCorrect", "not.correct")
+        ),
+        (ratings("1 - very sure", "2", "4 - guessing"), "must rise with confidence"),
+        (ratings("Certain (1)", "Guess (2)"), "must rise with confidence"),
+        (ratings(1, 2, 3, 4, -99, -77), "has “-99”, “-77”"),
+        (ratings(1, 2, 3, 4, -1, -2), "has “-1”, “-2”"),
+        (ratings(1, 2, 3, 4, 98, 99), "has “98”, “99”"),
+        (ratings(0.25, 0.5, 1, -1), "has “-1”"),
+        (ratings("almost certain", "certain", "very certain"), "must hold numbers"),
+        ("correct,logprob\n1,-0.1\n0,0.7\n", "at most 0, but has “0.7”"),
+    ],
+)
+def test_what_would_be_misread_is_asked_about(content, words):
+    with pytest.raises(QuestionError, match=words):
+        read(content)
+
+
+@pytest.mark.parametrize("top", ["Very certain", "Extremely certain"])
+def test_more_than_certain_ranks_above_certain(top):
+    assert list(read(ratings(top, "Uncertain", "Certain")).frame["confidence"]) == [3, 1, 2]
+
+
+def test_a_log_probability_may_be_rounded_above_zero():
+    trials = read("correct,logprob\n1,1e-07\n0,-0.6931471805599453\n")
+    assert list(trials.frame["confidence"]) == [1, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("given", "is_told"),
+    [((-3, -2, -1, 1, 2, 3), True), ((1, 2, 3, 4, 5, 6), True), ((1, 6, 3, 4, 2, 5), False)],
+)
+def test_a_confidence_that_codes_the_answer_gets_a_warning(given, is_told):
+    lines = "".join(f"{side},1,{n}\n" for side, n in zip("aaabbb", given, strict=True))
+    notes = read(f"response,correct,confidence\n{lines}").notes
+    assert any("sure of one to sure of the other" in note for note in notes) == is_told
+
+
+def test_amounts_are_compared_as_numbers_and_open_misses_are_told():
+    trials = read('prediction,gold,confidence\n1000,"1,000",90\n$18,18,40\n5,5,80\n12,13,20\n')
+    assert list(trials.frame["correct"]) == [1, 1, 1, 0]
+    assert any("Counted as wrong: 1 open answer" in note for note in trials.notes)
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("A1,R1", "left,up"),
+        ("Relative,x", "low,1"),
+        ("CorrectKey,corrAns", "j,2"),
+        ("a.keys,b.keys", "f,j"),
+    ],
+)
+def test_a_doubt_about_a_needless_role_does_not_stop_the_import(header, cells):
+    trials = read(f"Accuracy,Confidence,{header}\n1,4,{cells}\n0,2,{cells}\n")
+    assert list(trials.roles) == ["correct", "confidence"]
+    assert any(f"“{header.partition(',')[0]}”" in note for note in trials.notes)

@@ -289,3 +289,126 @@ def test_harness_filters_do_not_count_a_reply_twice(tmp_path):
 @pytest.mark.parametrize("log", [LOGS / "inspect_bare.eval", *HARNESS.glob("samples_bare_*")])
 def test_a_log_without_confidence_says_so(log):
     assert "holds no confidence" in refusal("metrics", log)
+
+
+@pytest.mark.parametrize("trials", [1, 2, 30])
+def test_a_screen_that_names_roles_is_not_the_header(trials):
+    lines = "".join(
+        f"key,{n}.png,f,true,response\nslider,How confident are you?,{50 + n},,confidence\n"
+        for n in range(trials)
+    )
+    found = read(f"trial_type,stimulus,response,correct,task\n{lines}")
+    assert rows(found) == [[1, 50 + n] for n in range(trials)]
+
+
+def test_jspsychs_own_success_is_not_the_correctness():
+    trials = read(
+        "trial_type,trial_index,success,response,correct_response,confidence\npreload,0,true,,,\n"
+        "key,1,,f,f,\nslider,2,,,,90\nkey,3,,f,j,\nslider,4,,,,20\nkey,5,,j,j,\nslider,6,,,,70\n"
+    )
+    assert rows(trials) == [[1, 90], [0, 20], [1, 70]]
+
+
+def test_after_timeouts_a_rating_does_not_join_an_earlier_answer():
+    trials = read(
+        "trial_type,response,correct\nkey,f,true\nslider,null,\nkey,null,\nslider,5,\n"
+        "key,j,false\nslider,40,\nkey,j,true\nslider,80,\n"
+    )
+    assert rows(trials) == [[1, None], [0, 40], [1, 80]]
+
+
+def test_ratings_that_are_marked_wrong_by_default_are_asked_about():
+    content = "correct,confidence\n1,\n0,90\n0,\n0,20\n1,\n0,80\n"
+    with pytest.raises(mc.MetacogError, match="Every row with a rating is wrong"):
+        read(content)
+    assert rows(read(content, layout="rating-after")) == [[1, 90], [0, 20], [1, 80]]
+    assert len(read(content, layout="as-is").frame) == 6
+
+
+@pytest.mark.parametrize("name", ["slider.response", "rating.response", "slider_2.response"])
+def test_psychopys_default_names_for_a_rating(name):
+    content = f"key_resp.corr,conf_start,{name},trials.thisN\n1,2,4,0\n0,3,1,1\n"
+    assert rows(read(content)) == [[1, 4], [0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "told"),
+    [
+        ("Q1_score,Q1_correct,Q1_conf,Q2_correct,Q2_conf", "0,1,90,0,40", "not “Q1_score”"),
+        ("Q1_correct,Q1_rating,Q1_conf,Q2_correct,Q2_conf", "1,2,90,0,40", "not “Q1_rating”"),
+        ("Q1_correct,Q1_conf,Q2_correct,Q2_conf,Q3_correct", "1,90,0,40,1", "trials: “Q3_correct”"),
+        ("Q1_correct,Q1_conf_1,Q2_correct,Q2_conf_1", "1,90,0,40", "each of 2 pairs"),
+        ("Q1_correct,Q1_conf,Q2_correct,Q2_conf,confidence", "1,90,0,40,55", "not used"),
+    ],
+)
+def test_a_wide_table_with_further_columns(header, cells, told):
+    trials = read(f"{header}\n{cells}\n")
+    assert rows(trials) == [[1, 90], [0, 40]]
+    assert any(told in note for note in trials.notes)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,Q1_answer,Q1_correct,Q1_conf,Q2_answer,Q2_correct,Q2_conf\n"
+        "1,T,T,90,F,F,90\n2,F,T,30,T,F,20\n",
+        "participant,statement,response,correct,confidence\n"
+        "1,a,T,T,90\n1,b,F,F,90\n2,a,F,T,30\n2,b,T,F,20\n",
+    ],
+)
+def test_a_true_or_false_key_is_not_the_grade(content):
+    with pytest.raises(mc.MetacogError, match="seems to hold the right answer"):
+        read(content)
+    trials = read(content, roles={"correct": None, "stimulus": "correct"})
+    assert list(trials.frame["correct"]) == [1, 1, 0, 0]
+
+
+def replies(*said, **fields):
+    records = (
+        {"reply": f"Answer: {answer}\nConfidence: {confidence}", "gold": key, **fields}
+        for answer, confidence, key in said
+    )
+    return "\n".join(map(json.dumps, records))
+
+
+def test_bare_ratings_among_fractions_are_asked_about():
+    content = replies(("A", "4/5", "A"), ("B", "2", "A"), ("A", "1 out of 5", "A"))
+    with pytest.raises(mc.MetacogError, match="mix two scales: 1 bare number"):
+        read(content)
+    assert rows(read(content, mixed_scales="rescale")) == [[1, 80], [0, 40], [1, 20]]
+    assert rows(read(content, mixed_scales="keep"))[1] == [0, 2]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "key", "fields"),
+    [
+        ("Yes", "No", True, {}),
+        ("A", "B", True, {"options": ["Yes", "No"]}),
+        ("(B) Rome", "(A) Oslo", "(B)", {}),
+        ("A", "B", "A", {"choices": "['Paris', \"Val d'Or\"]"}),
+        ("A", "B", "Paris", {"choices": "['Paris' 'Rome']"}),
+        ("A", "B", 0, {"choices": ["Paris", "Rome"]}),
+        ("B", "A", 2, {"choices": ["Paris", "Rome"]}),
+    ],
+)
+def test_keys_and_options_as_benchmarks_write_them(right, wrong, key, fields):
+    content = replies((right, "90%", key), (wrong, "40%", key), **fields)
+    assert rows(read(content)) == [[1, 90], [0, 40]]
+
+
+def test_a_key_that_could_be_a_position_or_a_text_is_asked_about():
+    content = replies(("B", "90%", 1), ("B", "40%", 2), choices=["1", "2", "3"])
+    with pytest.raises(mc.MetacogError, match="own text or the option's number, counted from 0"):
+        read(content)
+    assert rows(read(content, recode={"stimulus": {"1": "B", "2": "C"}})) == [[1, 90], [0, 40]]
+    assert rows(read(content, correct_if="equal")) == [[0, 90], [1, 40]]
+
+
+@pytest.mark.parametrize(
+    ("last", "trials"), [("Max,1,0,1,", 4), (",2,1,4,ok", 4), ("Max,2,1,4,", 3), ("min,1,0,2,", 3)]
+)
+def test_a_last_row_is_a_total_only_if_its_numbers_say_so(last, trials):
+    content = (
+        f"name,item,correct,confidence,note\nAnn,1,1,4,ok\nBo,2,0,2,ok\nEve,1,1,3,ok\n{last}\n"
+    )
+    assert len(read(content).frame) == trials

@@ -13,7 +13,13 @@ from metacog_core.arrays import Bools, Floats, Ints
 from metacog_core.errors import MetacogError
 from metacog_core.ingest.choices import QuestionError
 from metacog_core.ingest.table import Table
-from metacog_core.ingest.values import MISSING_SPELLINGS, comparable, parse_numbers
+from metacog_core.ingest.values import (
+    MISSING_SPELLINGS,
+    comparable,
+    in_one_spelling,
+    parse_numbers,
+    spellings,
+)
 from metacog_core.labels import MISSING, as_number, ordered
 from metacog_core.phrases import count, listed, quoted
 
@@ -40,6 +46,19 @@ def derive_correct(
     return correct, [f"An answer counts as correct when {pair.described(rule)}.", *notes]
 
 
+def contradicted_share(table: Table, roles: dict[str, str], correct: Floats) -> float:
+    """How often a grade differs from what the key says; 0 where the key cannot safely say."""
+    pair = _Pair(table, roles, ~np.isnan(correct))
+    try:
+        pair.check()
+    except QuestionError:
+        return 0.0
+    by_key = pair.graded("equal")
+    # An open answer can be right in other words than the key's.
+    differs = (by_key > correct) | ((by_key < correct) & pair.has_few_keys)
+    return float(differs.sum() / max((~np.isnan(by_key + correct)).sum(), 1))
+
+
 def answer_codes(column: pd.Categorical) -> Ints:
     """A number for each row's answer, the same for "1" and "1.0", and -1 for a gap."""
     answers = comparable(column)
@@ -53,16 +72,31 @@ def _gaps(keys: "pd.Index[str]") -> list[str]:
     return [*MISSING_SPELLINGS, MISSING] if is_numeric else ["", MISSING, "nan"]
 
 
+def _plain(column: pd.Categorical) -> "pd.Index[str]":
+    """The distinct answers without a full stop or a currency sign."""
+    texts = spellings(column).str.replace(r"(?<=[^\W\d])[.。]$", "", regex=True)
+    texts = texts.str.replace(r"^[$€£¥]\s?([0-9.,]+)$|^([0-9.,]+)\s?[$€£¥]$", r"\1\2", regex=True)
+    return in_one_spelling(pd.Index(texts))
+
+
+def _ungrouped(texts: "pd.Index[str]", others: "pd.Index[str]") -> "pd.Index[str]":
+    """1,000 is a thousand where 1000 occurs too; elsewhere its comma may be decimal."""
+    is_grouped = texts.str.fullmatch(r"-?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
+    if not is_grouped.any():
+        return texts
+    digits = in_one_spelling(pd.Index(texts.str.replace(",", "", regex=False)))
+    return texts.where(~(is_grouped & digits.isin(others)), digits)
+
+
 class _Pair:
     """Responses and keys, numbered alike, with -1 for a gap."""
 
     def __init__(self, table: Table, roles: dict[str, str], is_rated: Bools) -> None:
         self._table, self._roles = table, roles
         response, stimulus = (table.columns[roles[role]] for role in ("response", "stimulus"))
-        answers, keys = (
-            pd.Index(comparable(column).str.replace(r"(?<=[^\W\d])[.。]$", "", regex=True))
-            for column in (response, stimulus)
-        )
+        answers, keys = _plain(response), _plain(stimulus)
+        both = answers.append(keys)
+        answers, keys = _ungrouped(answers, both), _ungrouped(keys, both)
         gaps = _gaps(keys)
         if keys.str.fullmatch("[a-z]?").all():
             answers = pd.Index(answers.str.replace(_LETTER, r"\1", regex=True))
@@ -80,6 +114,10 @@ class _Pair:
             np.bincount(side[self._counted], minlength=len(self._labels))
             for side in (self._answer, self._key)
         )
+
+    @property
+    def has_few_keys(self) -> bool:
+        return bool((self._keys > 0).sum() <= _MOST_CODES)
 
     def described(self, rule: str) -> str:
         text = (
@@ -147,6 +185,12 @@ class _Pair:
             notes.append(
                 f"Counted as wrong: {count(int(strays), 'answer')} with a code that is never the "
                 f"key ({listed(labels[is_stray], most=4)}). If that marks no answer, recode it."
+            )
+        elif not (is_closed or are_letters) and (missed := int(answers[is_stray].sum())):
+            notes.append(
+                f"Counted as wrong: {count(missed, 'open answer')} that no key matches "
+                f"({listed(labels[is_stray], most=4)}). Check them for other ways to write a "
+                "right answer, or add your own grades."
             )
         return notes
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from metacog_core.arrays import Floats
 from metacog_core.ingest import values
-from metacog_core.ingest.choices import QuestionError
+from metacog_core.ingest.answer_key import answer_codes
 from metacog_core.ingest.headers import bare, mentions_confidence
 from metacog_core.ingest.table import Table, rows_where
 from metacog_core.phrases import count, listed, quoted
@@ -17,7 +17,8 @@ _PRACTICE_FLAGS = {"practice", "practise", "training", "ispractice", "istraining
 _MOST_LEVELS = 30
 
 
-def cautions(table: Table, roles: dict[str, str]) -> Iterator[str]:
+def cautions(table: Table, roles: dict[str, str], confidence: Floats) -> Iterator[str]:
+    yield from _two_sided(table, roles, confidence)
     yield from _practice(table, roles)
     if others := [n for n in table.columns if mentions_confidence(n) and n not in roles.values()]:
         yield f"Also about confidence, and not used: {listed(others, most=5)}."
@@ -32,23 +33,24 @@ def cautions(table: Table, roles: dict[str, str]) -> Iterator[str]:
             )
 
 
-def refuse_key_as_grade(table: Table, roles: dict[str, str], correct: Floats) -> None:
-    """In a true-or-false quiz, a column named "correct" may hold the right answer."""
-    if "stimulus" in roles or not {"item", "response"} <= roles.keys():
+def _two_sided(table: Table, roles: dict[str, str], confidence: Floats) -> Iterator[str]:
+    """A rating from "sure A" to "sure B", or with the response's sign."""
+    if "response" not in roles or len(table.columns[roles["response"]].categories) > _MOST_LEVELS:
         return
-    item, response = (table.columns[roles[role]] for role in ("item", "response"))
-    if not values.holds_correctness(response):
-        return
-    said = values.parse_correct(values.spellings(response))[0][response.codes]
-    by_item = pd.DataFrame({"correct": correct, "said": said}).groupby(item.codes).nunique()
-    if (by_item["correct"] <= 1).all() and (by_item["said"] > 1).sum() >= 2:
-        header = roles["correct"]
-        raise QuestionError(
-            f"The column {quoted(header)} is the same for an item whatever the answer, so it seems "
-            "to hold the right answer and not whether the answer was correct.",
-            "If so, use --map correct= --map stimulus=COLUMN; if not, --map correct=COLUMN.",
-            "roles",
-            role="stimulus",
+    answers = answer_codes(table.columns[roles["response"]])
+    least, most = float(np.nanmin(confidence)), float(np.nanmax(confidence))
+    middle = 0 if least < 0 < most else (least + most) / 2
+    low, high = (
+        np.bincount(answers[side & (answers >= 0)], minlength=1)
+        for side in (confidence < middle, confidence > middle)
+    )
+    is_split = low.argmax() != high.argmax() and min(low.max(), high.max()) >= 3
+    if is_split and low.max() + high.max() >= 0.95 * (low.sum() + high.sum()):
+        yield (
+            f"Warning: {quoted(roles['confidence'])} is below {middle:g} with one answer in "
+            f"{quoted(roles['response'])} and above it with the other, so it seems to run from "
+            "sure of one to sure of the other. If so, every measure of confidence is wrong: "
+            "recode it as the distance from its middle."
         )
 
 

@@ -65,8 +65,11 @@ class QuestionError(MetacogError):
         *,
         role: str = "",
         options: Mapping[str, str] | None = None,
+        answers: Mapping[str, Choices] | None = None,
     ) -> None:
         super().__init__(f"{doubt} {how}")
         self.doubt, self.setting, self.role = doubt, setting, role
         # The possible answers with a description each; for `recode`, the values to decide on.
         self.options = dict(options or {})
+        # Where an answer is more than one value of the setting: its description and its choices.
+        self.answers = dict(answers or {})

@@ -51,10 +51,13 @@ _CONFIDENCE = {"confidence", "conf", "confident", "certainty", "certain", "sure"
 _NOT_THE_RATING = {
     *("rt", "time", "latency", "duration", "started", "stopped", "history", "onset", "timing"),
     *("pre", "before", "relative", "interval", "int", "scale", "mean", "avg", "average", "sd"),
-    *("this", "ran", "corr"),
+    *("this", "ran", "corr", "start", "starting", "default", "ticks"),
 }
 _CORRECTNESS = {"correct", "corr", "acc", "accuracy", "correctness"}
 _NOT_THIS_TRIAL = {"prev", "previous", "last", "total", "mean", "n", "num", "percent", "p"}
+_OF_THE_ANSWER = {"is", "was", "answer", "ans", "response", "resp", "choice", "decision", "trial"}
+_NEGATED = re.compile(r"\b(?:not|non|in|un) (?:corr|acc(?:\b|ura)|right|sure|certain|confident)")
+_SLIDER = re.compile(r"(?:slider|rating)(?:_?[0-9]+)?\.(?:response|rating)", re.I)
 _LONGEST_HEADER = 200
 
 
@@ -87,6 +90,7 @@ def mentions_confidence(header: str) -> bool:
     said = {word.rstrip("0123456789") for word in words(header)}
     is_about_it = bool(_CONFIDENCE & said) or "confidence" in bare(header)
     is_scale_after_name = "scale" in said and bool(re.search(r"[0-9]\W+[0-9]", header))
+    is_about_it = is_about_it and not is_negated(header)
     return is_about_it and not (_NOT_THE_RATING - {"scale" * is_scale_after_name}) & said
 
 
@@ -94,11 +98,37 @@ def mentions_correctness(header: str) -> bool:
     """ "Answer correct" does, and "correct side" does not."""
     said = words(header) or ("",)
     is_about_it = said[-1] in _CORRECTNESS or said[0] in ("acc", "accuracy", "correctness")
-    return is_about_it and not (_NOT_THIS_TRIAL | _CONFIDENCE) & set(said)
+    return (
+        is_about_it and not (_NOT_THIS_TRIAL | _CONFIDENCE) & set(said) and not is_negated(header)
+    )
+
+
+def plainly_names_correctness(header: str) -> bool:
+    """ "Answer correct" does, while "cue correct" and "score" may be about something else."""
+    rest = "".join(word for word in words(header) if word not in _OF_THE_ANSWER)
+    return bool({bare(header), short_name(header), rest} & clear_names("correct"))
+
+
+def is_negated(header: str) -> bool:
+    return bool(_NEGATED.search(" ".join(words(header))))
+
+
+def names_a_slider(header: str) -> bool:
+    """As PsychoPy names one by default."""
+    return bool(_SLIDER.fullmatch(header))
+
+
+def names_log_probability(header: str) -> bool:
+    return "logprob" in bare(header)
 
 
 def names_confidence(header: str) -> bool:
     return bare(header) in clear_names("confidence") or mentions_confidence(header)
+
+
+def may_name_confidence(header: str) -> bool:
+    is_likely = any(short_name(header) in tier for tier in likely_names("confidence"))
+    return is_likely or names_confidence(header) or names_a_slider(header)
 
 
 def names_a_role(header: str) -> bool:

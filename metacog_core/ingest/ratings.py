@@ -9,9 +9,9 @@ from metacog_core.arrays import Bools, Floats
 from metacog_core.errors import MetacogError
 from metacog_core.ingest import scales, values
 from metacog_core.ingest.choices import Choices, QuestionError
-from metacog_core.ingest.headers import bare
+from metacog_core.ingest.headers import names_log_probability
 from metacog_core.ingest.mixed_scales import shorter_part
-from metacog_core.ingest.rating_words import rank_words
+from metacog_core.ingest.rating_words import rank_words, runs_backwards
 from metacog_core.ingest.table import Table, rows_where
 from metacog_core.labels import as_number
 from metacog_core.phrases import count, quoted
@@ -19,6 +19,7 @@ from metacog_core.trials import PERCENT, RATINGS, SCALE_COLUMN, Scale
 
 _HOW_TO_SET = "Set the scale with --scale LOW:HIGH"
 _MOST_WORDS = 30
+_ROUNDING = 1e-3
 
 
 def declared_scale(table: Table) -> Scale | None:
@@ -42,8 +43,11 @@ class Ratings:
         for role, header in headers.items():
             if role not in self.numbers:
                 self.numbers[role] = values.read_numbers(table, header, role)
-        if "logprob" in bare(self._header) and not (self._confidence > 0).any():
-            self.numbers["confidence"] = np.exp(self._confidence)
+        if names_log_probability(self._header) and (
+            (self._confidence < 0).any() or not (self._confidence > 0).any()
+        ):
+            self._ask(self._confidence > _ROUNDING, "holds log probabilities, which are at most 0")
+            self.numbers["confidence"] = np.exp(np.minimum(self._confidence, 0))
             self._evident = Scale(0, 1), "its log probabilities were turned into probabilities"
         self._has_sign = rows_where(self._column, values.spellings(self._column).str.endswith("%"))
 
@@ -76,6 +80,10 @@ class Ratings:
             for role, column in columns.items()
             if len(column.categories) <= _MOST_WORDS
         }
+        if "confidence" in texts and runs_backwards(texts["confidence"]):
+            is_asked = ~texts["confidence"].isin(values.MISSING_SPELLINGS)
+            rule = "must rise with confidence"
+            values.ask_about(self._table, self._header, "confidence", is_asked, rule)
         said = {role: set(own) - set(values.MISSING_SPELLINGS) for role, own in texts.items()}
         worded = [role for role, own in texts.items() if np.isnan(values.parse_ratings(own)).all()]
         words = set().union(*(said[role] for role in worded))

@@ -10,14 +10,17 @@ import pandas as pd
 from metacog_core.errors import MetacogError
 from metacog_core.ingest import headers, values
 from metacog_core.ingest.choices import QuestionError
+from metacog_core.ingest.rating_words import step_of
 from metacog_core.ingest.raw_replies import holds_replies
-from metacog_core.ingest.table import Table, is_filled
+from metacog_core.ingest.table import LIST_COLUMNS, Table, is_filled
 from metacog_core.phrases import listed, quoted
 from metacog_core.trials import ROLES
 
 _NEEDED = ("confidence", "correct")
 # No number depends on these, so two columns that fit are no reason to stop.
 _NEVER_ASKED = ("response_time", "reply")
+_FURTHER_RATINGS = ("confidence_pre", "relative_pre", "relative")
+_LOOKED_AT = 200
 _REPLY_NAMES = {"response", "output", "answer", "text", "content", "modelresponse", "modelanswer"}
 _SCHOOL_SUBJECT = (
     r"math|algebra|geometry|histor|biolog|physics|chemi|anatom|astronom|econom|geograph|science"
@@ -35,6 +38,7 @@ _Fits = Callable[[str], bool]
 class RoleGuess:
     roles: dict[str, str]
     ties: dict[str, list[str]]
+    notes: list[str]
 
 
 def guess_roles(table: Table, given: Mapping[str, str | None] | None = None) -> RoleGuess:
@@ -49,10 +53,11 @@ def guess_roles(table: Table, given: Mapping[str, str | None] | None = None) -> 
     guesser.by_header()
     guesser.by_values()
     guesser.stand_ins()
-    return RoleGuess({role: roles[role] for role in ROLES if role in roles}, guesser.ties)
+    notes = guesser.drop_needless()
+    return RoleGuess({role: roles[role] for role in ROLES if role in roles}, guesser.ties, notes)
 
 
-def resolve_roles(table: Table, given: Mapping[str, str | None] | None) -> dict[str, str]:
+def resolve_roles(table: Table, given: Mapping[str, str | None] | None) -> RoleGuess:
     """The column of each role; a question if a needed one is absent or two columns tie."""
     guess = guess_roles(table, given)
     for role, columns in guess.ties.items():
@@ -85,7 +90,7 @@ def resolve_roles(table: Table, given: Mapping[str, str | None] | None) -> dict[
             f"{quoted(roles['confidence'])} cannot be both correct and confidence. "
             "Choose a different column for one of them."
         )
-    return roles
+    return guess
 
 
 def find_column(table: Table, column: str) -> str:
@@ -100,10 +105,15 @@ def find_column(table: Table, column: str) -> str:
     )
 
 
+def is_jspsych(table: Table) -> bool:
+    return {"trial_type", "trial_index"} <= table.columns.keys()
+
+
 class _Guesser:
     def __init__(self, table: Table, roles: dict[str, str], closed: set[str]) -> None:
         self._table, self._roles, self._closed = table, roles, closed
-        self._passed_over: set[str] = set()
+        # jsPsych says in "success" whether its files were loaded.
+        self._passed_over = {"success"} if is_jspsych(table) else set()
         self.ties: dict[str, list[str]] = {}
 
     def by_header(self) -> None:
@@ -122,6 +132,8 @@ class _Guesser:
 
     def by_values(self) -> None:
         roles, columns = self._roles, self._table.columns
+        if self._is_guessed("correct") and (rivals := self._rival_grades()):
+            self.ties["correct"] = [roles.pop("correct"), *rivals]
         if self._is_named("participant", "subject") and _names_subjects(
             columns[roles["participant"]]
         ):
@@ -151,12 +163,57 @@ class _Guesser:
         roles, file = self._roles, self._table.file_column
         if self._is_open("item") and "question" in roles:
             roles["item"] = roles["question"]
+        for name in filter(self._table.columns.__contains__, LIST_COLUMNS):
+            labels = list(self._table.columns[name].categories[:_LOOKED_AT])
+            if self._is_open("agent") and len(labels) > 1 and _names_models(labels):
+                roles["agent"] = name
         if not file or file in roles.values() or len(self._table.columns[file].categories) < 2:
             return
         if self._is_open("agent") and _names_models(list(self._table.columns[file].categories)):
             roles["agent"] = file
         elif self._is_open("participant"):
             roles["participant"] = file
+
+    def drop_needless(self) -> list[str]:
+        """A doubt about a role that no default number needs leaves it empty, and is told."""
+        roles, notes = self._roles, []
+        is_graded = "correct" in roles and "confidence" in roles
+        for role in (*_FURTHER_RATINGS, *(("stimulus", "response") if is_graded else ())):
+            if tied := self.ties.pop(role, None):
+                notes.append(f"No column is the {role}, since {listed(tied)} could each be it.")
+        for role in filter(self._is_guessed, _FURTHER_RATINGS):
+            if not self._holds_ratings(role):
+                notes.append(f"{quoted(roles.pop(role))} holds text, so it is not the {role}.")
+        return notes
+
+    def _holds_ratings(self, role: str) -> bool:
+        """Words count only if the confidence is in words too."""
+
+        def has_numbers(header: str) -> bool:
+            texts = values.spellings(self._table.columns[header])[:_LOOKED_AT]
+            return not np.isnan(values.parse_ratings(texts)).all()
+
+        own, main = self._roles[role], self._roles.get("confidence")
+        if has_numbers(own) or not values.is_given(self._table.columns[own]).any():
+            return True
+        texts = values.spellings(self._table.columns[own])[:_LOOKED_AT]
+        is_worded = any(step_of(text) is not None for text in texts)
+        return is_worded and main is not None and not has_numbers(main)
+
+    def _rival_grades(self) -> list[str]:
+        """ "format_correct" has no better claim than "score"."""
+        header, columns = self._roles["correct"], self._table.columns
+        if headers.plainly_names_correctness(header):
+            return []
+        taken = {*self._roles.values(), *self._passed_over}
+        return [
+            name
+            for name, column in columns.items()
+            if name not in taken
+            and any(fits(name) for fits in _likely("correct"))
+            and values.holds_correctness(column)
+            and not _agree("correct", columns[header], column)
+        ]
 
     def _is_open(self, role: str) -> bool:
         return role not in self._closed and role not in self._roles and role not in self.ties
@@ -170,6 +227,7 @@ class _Guesser:
     def _assign(self, role: str, fits: _Fits, *, is_clear: bool = False) -> bool:
         columns, used = self._table.columns, {*self._roles.values(), *self._passed_over}
         found = [name for name in columns if name not in used and fits(name)]
+        found = [name for name in found if role not in _NEEDED or not headers.is_negated(name)]
         found = [name for name in found if role in _NEEDED or is_filled(columns[name]).any()]
         if len(found) > 1:
             found = [name for name in found if values.is_given(columns[name]).any()] or found
@@ -221,6 +279,8 @@ def _clear(role: str) -> Iterator[_Fits]:
 
 def _loose(role: str) -> Iterator[_Fits]:
     yield headers.mentions_confidence if role == "confidence" else headers.mentions_correctness
+    if role == "confidence":
+        yield headers.names_a_slider
 
 
 def _likely(role: str) -> Iterator[_Fits]:

@@ -11,6 +11,8 @@ BEFORE_AND_AFTER = Scale(1, 10)
 LONGEST_RATING_SCALE = 20
 OVERSHOOT = 0.005
 _USUAL_CODES = (9, 88, 99, 999, 9999)
+_HIGH_CODES = (66, 77, 88, 96, 97, 98, 99, 666, 777, 888, 996, 997, 998, 999, 9998, 9999)
+_MOST_CODES = 3
 
 
 def guess_scale(values: Floats) -> Scale | None:
@@ -56,10 +58,11 @@ def stray_values(values: Floats, ratings: int) -> list[float]:
     """Lone values such as -1 or 99 beside a scale, which often code "no answer"."""
     if len(values) < 3:
         return []
-    strays = []
-    if values[0] < 0 <= values[1] and values[0] != -values[-1]:
-        strays.append(float(values[0]))
-    *_, second, top = map(float, values)
+    strays = _negative_codes(values)
+    high = values[values > 10]
+    if 1 < len(high) <= min(_MOST_CODES, len(values) - 3) and np.isin(high, _HIGH_CODES).all():
+        return [*strays, *map(float, high)]
+    second, top = map(float, values[-2:])
     if second > 0 and (
         (second <= 10 and top > LONGEST_RATING_SCALE)
         or (second <= 1 and top >= 9)
@@ -68,6 +71,16 @@ def stray_values(values: Floats, ratings: int) -> list[float]:
     ):
         strays.append(top)
     return strays
+
+
+def _negative_codes(values: Floats) -> list[float]:
+    """A scale about 0 has about as many steps below it as above, and reaches as far."""
+    below, above = values[values < 0], int((values > 0).sum())
+    if not 0 < len(below) <= _MOST_CODES or not above:
+        return []
+    is_lone = len(below) == 1 and (above > 1 or below[0] != -values[-1])
+    is_far = above > 1 and -below[0] > 2 * values[-1]
+    return list(map(float, below)) if is_lone or is_far or above >= len(below) + 2 else []
 
 
 def could_hold(scale: Scale, values: Floats) -> bool:

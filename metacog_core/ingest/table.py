@@ -13,6 +13,9 @@ from metacog_core.errors import MetacogError
 from metacog_core.labels import number_label
 from metacog_core.phrases import quoted
 
+# The columns for the names under which a JSON object files its rows, or its lists of them.
+LIST_COLUMNS = ("entry", "list")
+
 
 @dataclass(frozen=True, eq=False)
 class Places:

@@ -1,5 +1,7 @@
 """A table of text and the user's choices → validated trials."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -7,11 +9,12 @@ from metacog_core.arrays import Bools, Floats
 from metacog_core.errors import MetacogError
 from metacog_core.ingest import values
 from metacog_core.ingest.answer_key import derive_correct
-from metacog_core.ingest.cautions import cautions, refuse_key_as_grade
+from metacog_core.ingest.cautions import cautions
 from metacog_core.ingest.chance import chance_by_condition
 from metacog_core.ingest.choices import Choices
+from metacog_core.ingest.doubtful_grades import check_guessed_grade
 from metacog_core.ingest.ratings import Ratings, declared_scale
-from metacog_core.ingest.raw_replies import with_replies_read
+from metacog_core.ingest.raw_replies import GRADE_IN_REPLY, with_replies_read
 from metacog_core.ingest.roles import resolve_roles
 from metacog_core.ingest.row_report import row_report
 from metacog_core.ingest.shapes.separate_rows import on_one_row
@@ -55,16 +58,26 @@ def read_trials(table: Table, choices: Choices | None = None, usual: Scale | Non
 
     frame = _assemble(table, roles, {**factors, **numbers}, notes)
     report, reasons = row_report(table, correct, numbers["confidence"])
-    notes += [*reasons, *cautions(table, roles)]
+    notes += [*reasons, *cautions(table, roles, numbers["confidence"])]
     return Trials(frame, scale, roles, chances, tuple(notes), choices.stored(), row_report=report)
 
 
 def _with_roles(table: Table, choices: Choices) -> tuple[Table, dict[str, str]]:
     """The table with each answer and its confidence on one row, and the values recoded."""
-    roles = resolve_roles(table, choices.roles)
+    guess = resolve_roles(table, choices.roles)
+    table, roles, recode = table.noting(*guess.notes), guess.roles, dict(choices.recode)
     if "confidence" not in roles or not {"correct", "response"} & roles.keys():
-        table, roles = with_replies_read(table, roles)
-    for role, changes in choices.recode.items():
+        if "stimulus" in recode:  # Replies are graded against the key as they are read.
+            table = _recoded(table, roles, {"stimulus": recode.pop("stimulus")})
+        table, roles = with_replies_read(table, roles, choices)
+    table = _recoded(table, roles, recode)
+    if declared_scale(table):
+        return table, roles
+    return on_one_row(table, roles, choices.layout), roles
+
+
+def _recoded(table: Table, roles: dict[str, str], recode: Mapping[str, Mapping[str, str]]) -> Table:
+    for role, changes in recode.items():
         if role not in roles:
             raise MetacogError(
                 f"Values are recoded for {quoted(role)}, but no column has that role. The roles "
@@ -73,9 +86,7 @@ def _with_roles(table: Table, choices: Choices) -> tuple[Table, dict[str, str]]:
         column, applied = values.recoded(table.columns[roles[role]], changes)
         notes = [f"In {quoted(roles[role])}, read {', '.join(applied)}."] if applied else []
         table = table.having({roles[role]: column}).noting(*notes)
-    if declared_scale(table):
-        return table, roles
-    return on_one_row(table, roles, choices.layout), roles
+    return table
 
 
 def _read_factors(
@@ -97,14 +108,14 @@ def _read_correct(
         correct, told = derive_correct(table, roles, ~np.isnan(confidence), choices.correct_if)
         notes += told
         return correct
-    if choices.correct_if:
+    if choices.correct_if and (choices.correct_if, roles["correct"]) != ("equal", GRADE_IN_REPLY):
         raise MetacogError(
             f"A rule for correctness is given, but so is the column {quoted(roles['correct'])}. "
             "Leave one out; --map correct= ignores the column."
         )
     correct = values.read_correct(table, roles["correct"])
-    if "correct" not in choices.roles and "correct" not in table.settled:
-        refuse_key_as_grade(table, roles, correct)
+    if "correct" not in choices.roles and not declared_scale(table):
+        check_guessed_grade(table, roles, correct)
     return correct
 
 

@@ -173,7 +173,10 @@ def recoded(column: pd.Categorical, changes: Mapping[str, str]) -> tuple[pd.Cate
 
 def comparable(column: pd.Categorical) -> "pd.Index[str]":
     """The distinct values in one spelling, so that 1 equals 1.0."""
-    texts = spellings(column)
+    return in_one_spelling(spellings(column))
+
+
+def in_one_spelling(texts: "pd.Index[str]") -> "pd.Index[str]":
     # Long IDs stay text, since as floats two of them could be equal.
     is_plain = ~texts.str.contains(r"%|^[+-]?[0-9]{16,}$|^[+-]?[1-9][0-9]{0,2},[0-9]{3}$")
     numbers = np.where(is_plain, parse_numbers(texts), np.nan)

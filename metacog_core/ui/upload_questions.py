@@ -16,13 +16,17 @@ _MISSING = "Missing"
 
 def answer(draft: Draft, question: QuestionError) -> Choices | None:
     """Draw the question. None until it is answered, or where the answer is given elsewhere."""
-    if question.setting in ("roles", "scale"):
+    if question.setting in ("roles", "scale") and not question.answers:
         filled = "".join(f" {name}: {rows}." for name, rows in question.options.items())
         where = "Choose the column" if question.setting == "roles" else "Set the scale"
         st.warning(plain(f"{question.doubt}{filled} {where} above."))
         return None
     with st.container(border=True, gap="xsmall"):
         st.markdown(f":orange[:material/help:] {plain(question.doubt)}")
+        if question.answers:
+            state = draft.widget(question.doubt)
+            picked = st.radio("Which is it?", list(question.answers), None, plain, **state)
+            return question.answers[picked] if picked else None
         return _recode(draft, question) if question.setting == "recode" else _pick(draft, question)
 
 

@@ -20,6 +20,7 @@ from metacog_core.phrases import quoted
 from metacog_core.progress import advance
 
 _ZSTANDARD = 93
+_BUNDLE_INDEX = "metacog-bundle.json"
 _INSPECT_HEADERS = ("header.json", "_journal/start.json")
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,7})([0-9]{1,12})"[^<>]*(?<!/)>')
@@ -31,6 +32,10 @@ def read_archive(content: Content, sheets: Sequence[str]) -> list[Table]:
         try:
             archive = zipfile.ZipFile(stream)
             members = {member.filename: member for member in archive.infolist()}
+            if _BUNDLE_INDEX in members:
+                raise MetacogError(
+                    "It is a bundle. Open it on the Bundle page, or with metacog unbundle."
+                )
             if header := next((name for name in _INSPECT_HEADERS if name in members), None):
                 return [_read_inspect(content.name, archive, stream, members[header])]
             if not {name.lower() for name in members} & _WORKBOOK_PARTS:

@@ -72,13 +72,14 @@ def _layout(start: str) -> _Layout:
 def _split_by(separator: str, start: str) -> _Layout:
     is_spaced = separator == " " or start.count(f"{separator} ") > 0.8 * start.count(separator)
     records = list(islice(_records(start, separator, is_spaced), SAMPLE_ROWS))
-    lines, rows = [line for line, _ in records], [row for _, row in records]
+    lines, rows = [line for line, _, _ in records], [row for _, _, row in records]
     try:
         heading = find_heading(rows)
     except MetacogError:
         heading = Heading(rows[0] if rows else [], 0, [], 0)
     below = [row for row in rows[heading.index + 1 :] if row]
-    if _has_row_names(below[:-1] if len(below) > 10 else below, len(heading.names)):
+    is_from_r = separator == " " or start.startswith('"')
+    if _has_row_names(below[:-1] if len(below) > 10 else below, len(heading.names), is_from_r):
         heading = replace(heading, names=["row name", *heading.names])
     width = len(heading.names)
     alike = sum(len(row) == width for row in below) / max(len(below), 1)
@@ -88,22 +89,23 @@ def _split_by(separator: str, start: str) -> _Layout:
     return _Layout(separator, is_spaced, heading, [*lines, 2**31 - 1], fit)
 
 
-def _has_row_names(rows: list[list[str]], width: int) -> bool:
+def _has_row_names(rows: list[list[str]], width: int, is_from_r: bool) -> bool:
     """R's write.table numbers the rows, in a column that the header leaves out."""
     if not rows or any(len(row) != width + 1 for row in rows) or not any(row[-1] for row in rows):
         return False
     numbers = [int(row[0]) for row in rows if re.fullmatch(r"[0-9]{1,9}", row[0])]
-    return len(numbers) == len(rows) > 2 and all(a < b for a, b in pairwise(numbers))
+    is_in_order = all(a < b for a, b in pairwise(numbers))
+    return len(set(numbers)) == len(rows) > 2 and (is_in_order or is_from_r)
 
 
-def _records(text: str, separator: str, is_spaced: bool) -> Iterator[tuple[int, list[str]]]:
-    """Each row, with the line that it starts on."""
+def _records(text: str, separator: str, is_spaced: bool) -> Iterator[tuple[int, int, list[str]]]:
+    """Each row, with the lines that it starts and ends on."""
     rows = csv.reader(
         io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=is_spaced
     )
     line = 1
     for row in rows:
-        yield line, row
+        yield line, rows.line_num, row
         line = rows.line_num + 1
 
 
@@ -113,6 +115,7 @@ class _Reader:
         self._width = max(len(layout.heading.names), 1)
         self._first_data_line = layout.lines[layout.heading.index + 1]
         self._short_lines: list[int] = []
+        self._stray_quotes: list[int] = []
         self.line = 1
 
     def read(self, block: bytes) -> bytes:
@@ -136,6 +139,14 @@ class _Reader:
         if self._short_lines and not short_before and not rest.endswith((b"\n", b"\r")):
             raise cut_off(f"its last row, on line {self._short_lines[0]:,}, ends early")
         table = self._columns.table([re.sub(_FORMULA_GUARD, r"\1", n) for n in self._names])
+        if self._stray_quotes:
+            quote = f"A double quote on line {self._stray_quotes[0]:,}"
+            table = table.noting(
+                f"{quote} was read as plain text, since the lines after it are full rows."
+                if self._layout.separator == "\t"
+                else f"Warning: {quote} joins lines that look like full rows into one cell. If "
+                "they are rows, remove it."
+            )
         if not self._short_lines:
             return table
         return table.noting(
@@ -183,15 +194,33 @@ class _Reader:
         def rows() -> Iterator[tuple[int, list[str]]]:
             nonlocal left
             text, layout = block.decode() + _END, self._layout
-            for line, row in _records(text, layout.separator, layout.is_spaced):
+            physical: list[str] = []
+            for line, last, row in _records(text, layout.separator, layout.is_spaced):
                 if row and row[-1].endswith(_END):
                     left = lines + 1 - line
-                else:
-                    line += self.line - 1
-                    yield line, row if len(row) == self._width else self._fitted(row, line)
+                    continue
+                at = line + self.line - 1
+                if last > line:
+                    physical = physical or list(io.StringIO(text, newline=""))
+                    if swallowed := self._swallowed(physical[line - 1 : last], at):
+                        yield from enumerate(swallowed, start=at)
+                        continue
+                yield at, row if len(row) == self._width else self._fitted(row, at)
 
         self._columns.add_rows(rows(), self._width)
         return left
+
+    def _swallowed(self, lines: list[str], first: int) -> list[list[str]]:
+        """The lines between two stray quotes, if each is a full row.
+
+        A cell's own lines can each have that many commas by chance, but hardly that many tabs.
+        """
+        separator = self._layout.separator
+        if self._width < 2 or any(line.count(separator) != self._width - 1 for line in lines):
+            return []
+        if separator == "\t" or self._width > 2:
+            self._stray_quotes.append(first)
+        return [line.rstrip("\r\n").split("\t") for line in lines] if separator == "\t" else []
 
     def _fitted(self, row: list[str], line: int) -> list[str]:
         is_remark = bool(row) and row[0].lstrip().startswith("#")

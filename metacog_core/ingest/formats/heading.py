@@ -1,17 +1,20 @@
 """Which of a grid's first rows is the header."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from metacog_core.errors import MetacogError
 from metacog_core.ingest.headers import bare, names_a_role, names_confidence
+from metacog_core.ingest.rating_words import step_of
 from metacog_core.ingest.table import LeftOut, Places, Table
 from metacog_core.labels import as_number
 
 SAMPLE_ROWS = 200
 _MOST_ABOVE = 100
 _QUALTRICS = {"startdate", "enddate", "responseid"}
+_RATING = re.compile(r"\W*[0-9]|.*\([0-9]+\)$")
 
 Row = Sequence[str]
 
@@ -42,8 +45,10 @@ def find_heading(rows: Sequence[Row]) -> Heading:
         raise MetacogError("It is empty. Add a header and a row for each answer.")
     typical = max(usual[0][0], min(max(filled), 2))
     first_full = next(index for index, cells in enumerate(filled) if cells > typical / 2)
-    top = rows[:_MOST_ABOVE]
-    scores = [_roles_named(row, rows[index + 1 :]) for index, row in enumerate(top)]
+    scores = [_roles_named(row, rows) for row in rows[:_MOST_ABOVE]]
+    for index in range(first_full + 1, len(scores)):
+        if scores[index] and _is_data(rows, index, filled):
+            scores[index] = 0
     is_survey = any(bare(cell) in _QUALTRICS for cell in rows[first_full])
     index = first_full if is_survey or max(scores) < 2 else scores.index(max(scores))
     names, above = list(rows[index]), [row for row in range(index) if filled[row]]
@@ -62,16 +67,33 @@ def refuse_headless(heading: Heading) -> None:
         )
 
 
-def _roles_named(row: Row, below: Sequence[Row]) -> int:
-    """A value such as "correct" or "very sure" comes again further down; a header does not."""
+def _roles_named(row: Row, rows: Sequence[Row]) -> int:
+    """A value such as "correct" or "very sure" comes again in its column; a header does not."""
     named = [position for position, cell in enumerate(row) if names_a_role(cell)]
     if not any(names_confidence(row[position]) for position in named):
         return 0
-    others = [other for other in below if other != row]
+    others = [other for other in rows if other != row]
     return sum(
         not any(position < len(other) and other[position] == row[position] for other in others)
         for position in named
     )
+
+
+def _is_data(rows: Sequence[Row], index: int, filled: Sequence[int]) -> bool:
+    """Whether a row only happens to hold names of roles, as a trial or a codebook's entry may."""
+
+    def has_number(row: Row) -> bool:
+        return any(as_number(cell) is not None for cell in row)
+
+    row, below = rows[index], rows[index + 1 :]
+    if has_number(row) and any(
+        filled[above] >= filled[index] and not has_number(rows[above]) for above in range(index)
+    ):
+        return True
+    rated = [position for position, cell in enumerate(row) if names_confidence(cell)]
+    cells = [other[at].strip().lower() for other in below for at in rated if at < len(other)]
+    has_rating = any(_RATING.match(cell) or step_of(cell) is not None for cell in cells)
+    return not has_rating and (any(cells) or not any(filled[index + 1 :]))
 
 
 def _grouped(upper: Row, names: Row) -> list[str] | None:

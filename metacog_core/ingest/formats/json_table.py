@@ -12,10 +12,10 @@ from metacog_core.ingest.formats.harness import is_harness_sample, read_harness_
 from metacog_core.ingest.formats.inspect_log import is_inspect_log, read_inspect_log
 from metacog_core.ingest.formats.json_values import BETWEEN, as_cell, json_values
 from metacog_core.ingest.headers import clear_names, names_confidence, short_name
-from metacog_core.ingest.table import Table, unused_name
+from metacog_core.ingest.table import LIST_COLUMNS, Table, unused_name
+from metacog_core.phrases import listed, quoted
 
-# The column for the names under which an object files its rows.
-_ENTRY = "entry"
+_ENTRY, _LIST = LIST_COLUMNS
 _LOOKED_AT = 50
 
 Record = dict[str, Any]
@@ -36,16 +36,53 @@ def read_json(text: Text) -> Table:
         return read_harness_samples(text.name, records)
     if len(first) == 1 and is_inspect_log(log := first[0][1]):
         return read_inspect_log(text.name, log, log.get("samples") or [])
-    columns = Columns(text.name)
-    if len(first) == 1 and (rows := _document_rows(first[0][1])) is not None:
-        columns, records = Columns(text.name, "row"), enumerate(rows, start=1)
-    elif len(first) == 1:
-        flat = _rows(first[0][1], first[0][0])
-        columns = Columns(text.name, "row")
-        columns.add_records(enumerate(flat, start=1))
-        return columns.table()
-    columns.add_records((line, row) for line, record in records for row in _rows(record, line))
-    return columns.table()
+    repeats: dict[str, None] = {}
+    records = ((line, _without_repeats(record, repeats)) for line, record in records)
+    columns = Columns(text.name, "row" if len(first) == 1 else "line")
+    if len(first) != 1:
+        columns.add_records((line, row) for line, record in records for row in _rows(record, line))
+    else:
+        line, document = next(records)
+        if (rows := _document_rows(document)) is None:
+            columns.add_records(enumerate(_rows(document, line), start=1))
+        else:
+            numbered = enumerate(rows, start=1)
+            columns.add_records((at, row) for at, record in numbered for row in _rows(record, at))
+    table = columns.table()
+    if repeats:
+        table = table.noting(f"Not read, since another list has its trials too: {listed(repeats)}.")
+    return table.noting(
+        *(
+            f"The trials come from several lists ({listed(column.categories, most=4)}), named in "
+            f"{quoted(name)}. They are pooled unless that column is the agent or another factor."
+            for name, column in table.columns.items()
+            if name in LIST_COLUMNS
+            and len(column.categories) > 1
+            and not any(name in record for _, record in first)
+        )
+    )
+
+
+def _without_repeats(record: Record, repeats: dict[str, None], depth: int = 0) -> Record:
+    """Without a list such as "errors" that only picks some of the trials of another."""
+    if depth >= limits.NESTING or not any(isinstance(v, dict | list) for v in record.values()):
+        return record
+    lists = {name: value for name, value in record.items() if isinstance(value, list)}
+    lists = {n: v for n, v in lists.items() if 1 < len(lists) <= _LOOKED_AT and _holds_trials(v, 0)}
+    items = {name: set(map(repr, value)) for name, value in lists.items()}
+    # Where trials are not all different, as without an ID, two lists can overlap by chance.
+    whole = [own for name, own in items.items() if len(own) == len(lists[name])]
+    parts = [
+        name
+        for name, own in items.items()
+        if len(own) == len(lists[name]) and any(own < other for other in whole)
+    ]
+    repeats |= dict.fromkeys(map(as_cell, parts))
+    return {
+        name: _without_repeats(value, repeats, depth + 1) if isinstance(value, dict) else value
+        for name, value in record.items()
+        if name not in parts
+    }
 
 
 def _document_rows(document: Record) -> list[Record] | None:
@@ -80,7 +117,7 @@ def _rows(record: Record, line: int, depth: int = 0) -> Iterator[dict[str, str]]
     if not inner:
         yield cells
     for name in inner:
-        outer = cells | {unused_name("list", cells): name} if len(inner) > 1 else cells
+        outer = cells | {unused_name(_LIST, cells): name} if len(inner) > 1 else cells
         for item in (item for item in lists[name] if isinstance(item, dict)):
             for row in _rows(item, line, depth + 2):
                 yield outer | {f"{name}.{key}" if key in outer else key: row[key] for key in row}

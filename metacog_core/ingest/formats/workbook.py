@@ -11,6 +11,13 @@ from metacog_core.ingest.choices import EVERY_SHEET, QuestionError
 from metacog_core.ingest.formats.columns import Columns
 from metacog_core.ingest.formats.content import Content
 from metacog_core.ingest.formats.heading import SAMPLE_ROWS, Heading, find_heading, refuse_headless
+from metacog_core.ingest.headers import (
+    bare,
+    may_name_confidence,
+    names_a_role,
+    names_a_slider,
+    words,
+)
 from metacog_core.ingest.table import Table
 from metacog_core.labels import number_label
 from metacog_core.phrases import count, listed, quoted
@@ -74,7 +81,7 @@ def _readable() -> Iterator[None]:
 def _choose(file: str, sheets: dict[str, _Sheet], wanted: Sequence[str]) -> list[str]:
     if not sheets:
         raise MetacogError("The workbook is empty. Add a header and the rows below it.")
-    with_trials = [name for name, sheet in sheets.items() if sheet.heading.roles >= 2]
+    with_trials = _with_trials(sheets)
     tables = [name for name, sheet in sheets.items() if sheet.rows > 1 < len(sheet.heading.names)]
     likely = with_trials or tables or list(sheets)
     likely = [name for name in likely if not sheets[name].is_hidden] or likely
@@ -96,6 +103,26 @@ def _choose(file: str, sheets: dict[str, _Sheet], wanted: Sequence[str]) -> list
         "sheets",
         options={name: count(sheet.rows, "row") for name, sheet in sheets.items()},
     )
+
+
+def _with_trials(sheets: dict[str, _Sheet]) -> list[str]:
+    """The sheets that name a confidence and another role, and those laid out much like them."""
+    headers = {name: sheet.heading.names for name, sheet in sheets.items()}
+    named = [
+        set(map(bare, names))
+        for names in headers.values()
+        if any(may_name_confidence(name) and len(words(name)) <= 5 for name in names)
+        and sum(names_a_role(name) or names_a_slider(name) for name in names) >= 2
+    ]
+
+    def is_alike(own: set[str]) -> bool:
+        return any(len(own) == len(it) and len(own & it) >= max(len(it) / 2, 2) for it in named)
+
+    return [
+        name
+        for name, names in headers.items()
+        if sheets[name].heading.roles >= 2 or is_alike(set(map(bare, names)))
+    ]
 
 
 def _read_sheet(sheet: Any, heading: Heading, label: str) -> Table:

@@ -1,17 +1,27 @@
 """Rows below the header that are no trials: further headers, remarks and totals."""
 
 import re
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from metacog_core.arrays import Bools
+from metacog_core.arrays import Bools, Floats
 from metacog_core.ingest import values
 from metacog_core.ingest.table import Table, is_filled, rows_where
 
 _SUMMARY = (
     r"(?:(?:grand|overall|sub) ?)?(?:totals?|sum|mean|average|avg|median|sd|stdev|std|count|min|max"
     r"|overall|gesamt|summe|mittelwert|合計|総計|小計|平均)(?: \(.*\))?\s*:?|.+ (?:total|average)"
+)
+_STATISTICS: tuple[Callable[[Floats], Any], ...] = (
+    np.min,
+    np.max,
+    np.median,
+    np.mean,
+    np.sum,
+    np.std,
 )
 _LOOKED_AT = 200
 _MOST_HEADERS = 3
@@ -100,7 +110,9 @@ def _is_summary(table: Table, row: int, filled: Bools, usually_filled: Bools) ->
     label = str(column[row])[:200].strip().lower()
     is_footer = filled.sum() == 1 and position == 0 and " " in label
     is_total = bool(position < _LABEL_COLUMNS and re.fullmatch(_SUMMARY, label)) and (
-        "total" in label or not filled[usually_filled].all() or _adds_up(table, row)
+        "total" in label
+        or _adds_up(table, row)
+        or not (filled[usually_filled].all() or _is_namesake(table, row, column))
     )
     return (is_footer or is_total) and column.codes[row] not in column.codes[:row]
 
@@ -111,10 +123,30 @@ def _adds_up(table: Table, row: int) -> bool:
         if len(column.categories) <= _MOST_BELOW:
             numbers = values.parse_numbers(values.spellings(column))[column.codes]
             above = numbers[:row][np.isin(numbers[:row], (0, 1))]
-            is_grade = len(above) > row / 2 and numbers[row] not in (0, 1)
+            is_grade = _are_grades(numbers[:row]) and numbers[row] not in (0, 1)
             if is_grade and np.isclose(numbers[row], (above.sum(), above.mean()), atol=0.005).any():
                 return True
     return False
+
+
+def _are_grades(numbers: Floats) -> bool:
+    grades = np.isin(numbers, (0, 1)).sum()
+    return bool(grades > len(numbers) / 2 and grades >= 0.75 * (~np.isnan(numbers)).sum())
+
+
+def _is_namesake(table: Table, row: int, labels: pd.Categorical) -> bool:
+    """A person called Max has a grade, and numbers that are no statistic of those above."""
+    if not row or re.fullmatch(_SUMMARY, str(labels[row - 1])[:200].strip().lower()):
+        return False
+    has_grade, fits = False, np.ones(len(_STATISTICS), dtype=bool)
+    for column in table.columns.values():
+        numbers = values.parse_numbers(values.spellings(column))[column.codes]
+        above = numbers[:row][~np.isnan(numbers[:row])]
+        if len(above) and not np.isnan(numbers[row]):
+            has_grade |= _are_grades(numbers[:row]) and numbers[row] in (0, 1)
+            with np.errstate(all="ignore"):
+                fits &= np.isclose(numbers[row], [of(above) for of in _STATISTICS], atol=0.05)
+    return has_grade and not fits.any()
 
 
 def _subtotals(columns: list[pd.Categorical], usually_filled: Bools) -> Bools:

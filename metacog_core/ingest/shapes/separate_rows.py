@@ -5,11 +5,16 @@ import pandas as pd
 
 from metacog_core.arrays import Bools, Ints
 from metacog_core.ingest.choices import QuestionError
+from metacog_core.ingest.roles import is_jspsych
 from metacog_core.ingest.table import Table, compact, is_filled
-from metacog_core.ingest.values import is_given
-from metacog_core.phrases import count
+from metacog_core.ingest.values import is_given, parse_correct, spellings
+from metacog_core.phrases import count, quoted
 
 _NOT_A_TRIAL = "neither an answer nor a rating"
+_ORDERS = {
+    "rating-before": "Each rating is given before its answer",
+    "rating-after": "Each rating is given after its answer",
+}
 
 
 def on_one_row(table: Table, roles: dict[str, str], layout: str | None) -> Table:
@@ -17,6 +22,12 @@ def on_one_row(table: Table, roles: dict[str, str], layout: str | None) -> Table
         return table
     is_answer = is_given(table.columns[roles.get("correct") or roles["stimulus"]])
     is_rating = is_given(table.columns[roles["confidence"]])
+    if _ratings_have_default_grade(table, roles, is_answer, is_rating):
+        if layout is None:
+            raise _default_grade_question(roles["correct"])
+        is_answer = is_answer & ~is_rating
+        if "response" in roles:
+            is_answer &= is_given(table.columns[roles["response"]])
     if (is_answer & is_rating).any() or not is_answer.any() or not is_rating.any():
         return table.without(~is_answer & ~is_rating, _NOT_A_TRIAL) if _is_log(table) else table
     events = np.flatnonzero(is_answer | is_rating)
@@ -27,6 +38,8 @@ def on_one_row(table: Table, roles: dict[str, str], layout: str | None) -> Table
     answer, rating = (second, first) if layout == "rating-before" else (first, second)
     is_pair = is_answer[answer] & is_rating[rating]
     answer, rating = answer[is_pair], rating[is_pair]
+    is_near = _within_one_trial(np.abs(rating - answer), np.diff(np.flatnonzero(is_answer)))
+    answer, rating = answer[is_near], rating[is_near]
     if len(answer) < min(is_rating.sum(), is_answer.sum()) / 2:
         return table
     source = np.arange(len(table))
@@ -49,9 +62,38 @@ def on_one_row(table: Table, roles: dict[str, str], layout: str | None) -> Table
 
 def _is_log(table: Table) -> bool:
     """Whether jsPsych or PsychoPy wrote it, with rows for instructions and pauses."""
-    names = table.columns
-    is_jspsych = {"trial_type", "trial_index"} <= names.keys()
-    return is_jspsych or any(n == "psychopyVersion" or n.endswith(".thisN") for n in names)
+    is_psychopy = any(n == "psychopyVersion" or n.endswith(".thisN") for n in table.columns)
+    return is_psychopy or is_jspsych(table)
+
+
+def _ratings_have_default_grade(
+    table: Table, roles: dict[str, str], is_answer: Bools, is_rating: Bools
+) -> bool:
+    """Some tools mark every screen, and so each rating, as wrong."""
+    if "correct" not in roles or (is_answer & ~is_rating).sum() < is_rating.sum() / 2:
+        return False
+    column = table.columns[roles["correct"]]
+    grades = parse_correct(spellings(column))[0][column.codes]
+    return bool(is_rating.sum() > 1 and (grades[is_rating] == 0).all() and (grades == 1).any())
+
+
+def _default_grade_question(header: str) -> QuestionError:
+    return QuestionError(
+        f"Every row with a rating is wrong by {quoted(header)}, and the right answers are on rows "
+        "without one, so answers and ratings seem to be on separate rows.",
+        "Join them with --layout rating-after or --layout rating-before, or keep the rows with "
+        "--layout as-is.",
+        "layout",
+        options={**_ORDERS, "as-is": "Only wrong answers were rated"},
+    )
+
+
+def _within_one_trial(gaps: Ints, between_answers: Ints) -> Bools:
+    """After a rating and then an answer that timed out, the next rating is a whole trial late."""
+    if not len(gaps) or not len(between_answers):
+        return np.ones(len(gaps), dtype=bool)
+    usual_gap, trial = (int(np.bincount(rows).argmax()) for rows in (gaps, between_answers))
+    return np.asarray(gaps < usual_gap + max(trial, 2))
 
 
 def _may_belong_together(table: Table, roles: dict[str, str], events: Ints) -> Bools:
@@ -75,8 +117,5 @@ def _ask_if_rated_first(is_rating: Bools, is_same_trial: Bools) -> None:
             "Answers and confidence ratings are on separate rows, and a rating comes first.",
             "Say which answer it belongs to with --layout rating-before or --layout rating-after.",
             "layout",
-            options={
-                "rating-before": "Each rating is given before its answer",
-                "rating-after": "Each rating is given after its answer",
-            },
+            options=_ORDERS,
         )

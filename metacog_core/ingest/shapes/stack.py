@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from metacog_core.ingest.headers import bare
+from metacog_core.ingest.headers import bare, names_log_probability
 from metacog_core.ingest.roles import guess_roles
 from metacog_core.ingest.table import Places, Table, constant, joined, text_column, unused_name
 from metacog_core.phrases import listed, quoted
@@ -94,7 +94,8 @@ def _aligned(tables: Sequence[Table]) -> list[Table]:
             for role, own in guess_roles(table).roles.items():
                 theirs = roles.setdefault(role, names.get(own, own))
                 is_free = theirs not in table.columns and theirs not in names.values()
-                if is_free and own not in names and (bare(own) or own) not in known:
+                is_alike = names_log_probability(own) == names_log_probability(theirs)
+                if is_free and is_alike and own not in names and (bare(own) or own) not in known:
                     names[own] = theirs
                     table = table.noting(f"{quoted(own)} is read as {quoted(theirs)}, the {role}.")
         columns: dict[str, pd.Categorical] = {}

@@ -1,13 +1,13 @@
 """A table with a pair of columns for each question or model → a row for each answer."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from metacog_core.ingest import limits
-from metacog_core.ingest.headers import bare, clear_names, names_confidence
+from metacog_core.ingest.headers import bare, clear_names
 from metacog_core.ingest.roles import guess_roles
 from metacog_core.ingest.table import Table, constant, is_filled, joined, text_column, unused_name
 from metacog_core.phrases import count, listed, quoted
@@ -22,6 +22,7 @@ _FIELDS = {
     "response": (clear_names("response") | {"answer", "ans", "choice", "pred", "prediction"}),
     "reply": clear_names("reply"),
 }
+_NEEDED = ("correct", "confidence")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+|[^\W\d_A-Za-z]+")
 _UNIT = re.compile(r"\s*[(\[](?:%|[0-9]+\s*[-–]\s*[0-9]+\s*%?)[)\]]$")
 _SUMMARIES = {"total", "sum", "mean", "avg", "average", "overall", "n", "num", "percent", "prev"}
@@ -35,10 +36,9 @@ def lengthened(table: Table, given: Mapping[str, str | None]) -> Table:
     pairs = _pairs(list(table.columns))
     used = {header for fields in pairs.values() for header in fields.values()}
     rest = {name: column for name, column in table.columns.items() if name not in used}
-    is_long = any(bare(name) in clear_names("confidence") - {"a2"} for name in rest)
     if (
         len(pairs) < 2
-        or is_long
+        or _is_long(replace(table, columns=rest))
         or {bare(name or "") for name in given.values()} & set(map(bare, used))
     ):
         return table
@@ -73,10 +73,46 @@ def lengthened(table: Table, given: Mapping[str, str | None]) -> Table:
         f"Read as a wide table: each of {count(len(pairs), 'pair')} of columns "
         f"({listed(pairs, most=4)}) gives a row, named in {quoted(pair)}."
     ]
-    if alone := [name for name in rest if _split(name) and names_confidence(name)]:
-        notes.append(f"Without a partner, and so not read as trials: {listed(alone, most=5)}.")
+    notes += _passed_over(list(rest), pairs)
     is_empty = ~np.logical_or.reduce([is_filled(column) for column in answers])
     return long.noting(*notes).without(is_empty, "an empty pair of cells")
+
+
+def _is_long(rest: Table) -> bool:
+    """One overall confidence beside the pairs does not make a row a trial; a grade too does."""
+    if not any(bare(name) in clear_names("confidence") - {"a2"} for name in rest.columns):
+        return False
+    own = {name: column for name, column in rest.columns.items() if not _split(name)}
+    guess = guess_roles(replace(rest, columns=own, file_column=None))
+    found = {*guess.roles, *guess.ties}
+    return "correct" in found or {"response", "stimulus"} <= found
+
+
+def _passed_over(headers: list[str], pairs: _Pairs) -> Iterator[str]:
+    chosen = {_key(header): header for fields in pairs.values() for header in fields.values()}
+    left = {name: key for name in headers if (key := _key(name)) and key[1] in _NEEDED}
+    left = {n: key for n, key in left.items() if key[0] not in _FIELDS["response_time"]}
+    if alone := [name for name, key in left.items() if key not in chosen]:
+        yield f"Without a partner, and so not read as trials: {listed(alone, most=5)}."
+    if rivals := {name: chosen[key] for name, key in left.items() if key in chosen}:
+        is_tie = any(_claim(name) == _claim(other) for name, other in rivals.items())
+        yield (
+            f"{'Warning: ' * is_tie}Where two columns fit one role, "
+            f"{listed(dict.fromkeys(rivals.values()), most=3)} were read, and not "
+            f"{listed(rivals, most=3)}. To read the others, remove or rename the first."
+        )
+
+
+def _key(header: str) -> tuple[str, str] | None:
+    split = _split(header)
+    return (split[0].casefold(), split[1]) if split else None
+
+
+def _claim(header: str) -> int:
+    """Lower for "Q1_correct" than for "Q1_score"."""
+    stem, role = _split(header) or ("", "confidence")
+    name = bare(_UNIT.sub("", header).replace(stem, "", 1)).rstrip("0123456789")
+    return int(name not in clear_names(role)) + int(name in ("rating", "score"))
 
 
 def _pairs(headers: list[str]) -> _Pairs:
@@ -85,7 +121,8 @@ def _pairs(headers: list[str]) -> _Pairs:
     for header in headers:
         if split := _split(header):
             stem = spelled.setdefault(split[0].casefold(), split[0])
-            found.setdefault(stem, {}).setdefault(split[1], header)
+            fields = found.setdefault(stem, {})
+            fields[split[1]] = min(fields.get(split[1], header), header, key=_claim)
     for header in headers:
         if header.casefold() in spelled and not _split(header):
             found[spelled[header.casefold()]].setdefault("response", header)
@@ -115,7 +152,10 @@ def _split(header: str) -> tuple[str, str] | None:
             role = next((role for role, names in _FIELDS.items() if bare(name) in names), None)
             if role and bare(stem) not in _SUMMARIES and not _is_role(header):
                 return stem.strip(" _-.:/()[]"), role
-    return None
+    # Qualtrics numbers the sliders of a question, even if there is only one: "Q1_conf_1".
+    slider = re.fullmatch(r"(.+[^\W\d_])_[0-9]{1,2}", header)
+    split = _split(slider[1]) if slider else None
+    return split if split and split[1] == "confidence" else None
 
 
 def _is_role(header: str) -> bool:

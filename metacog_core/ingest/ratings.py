@@ -10,6 +10,7 @@ from metacog_core.errors import MetacogError
 from metacog_core.ingest import scales, values
 from metacog_core.ingest.choices import Choices, QuestionError
 from metacog_core.ingest.headers import names_log_probability
+from metacog_core.ingest.large import MANY
 from metacog_core.ingest.mixed_scales import shorter_part
 from metacog_core.ingest.rating_words import rank_words, runs_backwards
 from metacog_core.ingest.table import Table, rows_where
@@ -112,7 +113,9 @@ class Ratings:
     ) -> None:
         for _ in ("on 0–1", "on a rating scale"):
             # What has a percent sign is not in doubt.
-            ratings = np.where(self._has_sign, np.maximum(self._confidence, 100), self._confidence)
+            ratings = self._confidence
+            if self._has_sign.any():
+                ratings = np.where(self._has_sign, np.maximum(ratings, 100), ratings)
             part = None if self._evident else shorter_part(ratings, groups, by_value=by_value)
             if part is None:
                 return
@@ -167,6 +170,8 @@ class Ratings:
     def _check_within(self, scale: Scale) -> None:
         """Zeros below a scale from 1 are common, and kept."""
         ratings = self._confidence
+        if scale.low <= np.nanmin(ratings) and np.nanmax(ratings) <= scale.high:
+            return
         is_kept_zero = (ratings == 0) & (scale.low == 1)
         beyond = np.where(is_kept_zero, 0, np.maximum(scale.low - ratings, ratings - scale.high))
         self._ask(beyond > scales.OVERSHOOT * (scale.high - scale.low), f"is on {scale}")
@@ -189,4 +194,6 @@ class Ratings:
 
 
 def _distinct(ratings: Floats) -> Floats:
-    return np.unique(ratings[~np.isnan(ratings)])
+    found = np.unique(ratings if len(np.unique(ratings[:MANY])) > MANY / 10 else pd.unique(ratings))
+    # Sorting puts NaN last.
+    return found[:-1] if len(found) and np.isnan(found[-1]) else found

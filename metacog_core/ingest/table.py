@@ -10,11 +10,21 @@ from numpy.typing import NDArray
 
 from metacog_core.arrays import Bools
 from metacog_core.errors import MetacogError
+from metacog_core.ingest.large import (
+    MANY,
+    as_arrow,
+    as_bytes,
+    by_slice,
+    looked_up,
+    once_for_many,
+    unchecked_column,
+)
 from metacog_core.labels import number_label
 from metacog_core.phrases import quoted
 
 # The columns for the names under which a JSON object files its rows, or its lists of them.
 LIST_COLUMNS = ("entry", "list")
+_PLAIN = b"abcdefghijklmnopqrstuvwxyz0123456789.+-_"
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +99,7 @@ class Table:
 def text_column(codes: NDArray[Any], texts: "pd.Index[str] | list[str]") -> pd.Categorical:
     """The column `texts[codes]`. Equal texts become one category."""
     merged, distinct = pd.factorize(pd.Index(texts, dtype="str"))
-    return pd.Categorical.from_codes(merged.astype(np.int32)[codes], categories=distinct)
+    return unchecked_column(looked_up(merged.astype(np.int32), codes), distinct)
 
 
 def constant(text: str, rows: int) -> pd.Categorical:
@@ -109,17 +119,37 @@ def compact(column: pd.Categorical) -> pd.Categorical:
     is_used[column.codes] = True
     if is_used.all():
         return column
-    codes = np.cumsum(is_used, dtype=np.int32) - 1
-    return pd.Categorical.from_codes(codes[column.codes], column.categories[is_used])
+    used = np.flatnonzero(is_used)
+    codes = np.empty(len(is_used), np.int32)
+    codes[used] = np.arange(len(used))
+    return unchecked_column(looked_up(codes, column.codes), column.categories[used])
 
 
 def rows_where(column: pd.Categorical, of_category: Any) -> Bools:
-    rows: Bools = np.asarray(of_category, dtype=bool)[column.codes]
-    return rows
+    marked = np.asarray(of_category, dtype=bool)
+    if marked.all():
+        return np.ones(len(column), dtype=bool)
+    return looked_up(marked, column.codes) if marked.any() else np.zeros(len(column), dtype=bool)
 
 
 def is_filled(column: pd.Categorical) -> Bools:
-    return rows_where(column, column.categories.str.strip() != "")
+    return rows_where(column, stripped(column.categories) != "")
+
+
+def stripped(texts: "pd.Index[str]") -> "pd.Index[str]":
+    return texts if are_plain(texts) else texts.str.strip()
+
+
+@once_for_many
+def are_plain(texts: "pd.Index[str]") -> bool:
+    """Whether there are many, with nothing but small letters, digits and the signs of numbers."""
+    if len(texts) <= MANY:
+        return False
+    whole = as_arrow(texts)
+    others = by_slice(
+        lambda part: as_bytes(whole[part])[0].tobytes().translate(None, _PLAIN), len(texts)
+    )
+    return not any(others)
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:

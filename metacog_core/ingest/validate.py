@@ -13,6 +13,7 @@ from metacog_core.ingest.cautions import cautions
 from metacog_core.ingest.chance import chance_by_condition
 from metacog_core.ingest.choices import Choices
 from metacog_core.ingest.doubtful_grades import check_guessed_grade
+from metacog_core.ingest.large import looked_up
 from metacog_core.ingest.ratings import Ratings, declared_scale
 from metacog_core.ingest.raw_replies import GRADE_IN_REPLY, with_replies_read
 from metacog_core.ingest.roles import resolve_roles
@@ -53,7 +54,7 @@ def read_trials(table: Table, choices: Choices | None = None, usual: Scale | Non
         condition = factors.get("condition", pd.Categorical([]))
         if chances := chance_by_condition([n for n in condition.categories if n], choices.chance):
             by_code = np.array([chances.get(name, np.nan) for name in condition.categories])
-            numbers["chance"] = by_code[condition.codes]
+            numbers["chance"] = looked_up(by_code, condition.codes)
             notes.append("Chance: " + ", ".join(f"{name} = {p:.4g}" for name, p in chances.items()))
 
     frame = _assemble(table, roles, {**factors, **numbers}, notes)
@@ -96,7 +97,7 @@ def _read_factors(
     for role in (role for role in FACTORS if role in roles):
         factors[role], merged = values.read_labels(table.columns[roles[role]], role)
         notes += merged
-        if gaps := int((factors[role] == "").sum()):
+        if gaps := int(rows_where(factors[role], factors[role].categories == "").sum()):
             notes.append(f"{count(gaps, 'row')} without {role}, grouped as {MISSING}.")
     return factors
 

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from metacog_core.arrays import Bools, Floats
 from metacog_core.errors import MetacogError
 from metacog_core.ingest.choices import QuestionError
-from metacog_core.ingest.table import Table, rows_where, text_column
+from metacog_core.ingest.large import as_arrow, filled_by_slice, looked_up, once_for_many
+from metacog_core.ingest.table import Table, are_plain, rows_where, stripped, text_column
 from metacog_core.labels import NUMBER, number_label, ordered
 from metacog_core.phrases import count, listed, quoted
 
@@ -71,17 +74,33 @@ _MOST_WRAPPED = 1000
 
 def spellings(column: pd.Categorical) -> "pd.Index[str]":
     """A column's distinct values, without case, width or outer spaces."""
-    texts = column.categories
+    return column.categories if are_plain(column.categories) else _spelled(column.categories)
+
+
+@once_for_many
+def _spelled(texts: "pd.Index[str]") -> "pd.Index[str]":
     texts = texts if texts.str.isascii().all() else texts.str.normalize("NFKC")
     return pd.Index(texts.str.strip().str.lower())
 
 
+@once_for_many
+def are_missing(texts: "pd.Index[str]") -> Bools:
+    return filled_by_slice(lambda part: texts[part].isin(MISSING_SPELLINGS), len(texts), bool)
+
+
 def is_given(column: pd.Categorical) -> Bools:
-    return rows_where(column, ~spellings(column).isin(MISSING_SPELLINGS))
+    return rows_where(column, ~are_missing(spellings(column)))
 
 
 def parse_numbers(texts: "pd.Index[str]") -> Floats:
     """NaN for what is not a finite number. A decimal comma and a percent sign are allowed."""
+    return filled_by_slice(lambda part: _numbers(texts[part]), len(texts), np.float64)
+
+
+def _numbers(texts: "pd.Index[str]") -> Floats:
+    with suppress(pa.ArrowInvalid):
+        plain = as_arrow(texts).cast(pa.float64()).to_numpy(zero_copy_only=False)
+        return np.where(np.isfinite(plain), plain, np.nan)
     bare = pd.Series(texts.str.removesuffix("%").str.strip())
     bare = bare.str.replace(",", ".", regex=False).str.replace("−", "-", regex=False)
     numeric = bare.where(bare.str.fullmatch(NUMBER))
@@ -118,9 +137,9 @@ def read_numbers(table: Table, header: str, role: str) -> Floats:
     column = table.columns[header]
     texts = spellings(column)
     numbers = parse_ratings(texts)
-    is_other = np.isnan(numbers) & ~texts.isin(MISSING_SPELLINGS)
+    is_other = np.isnan(numbers) & ~are_missing(texts)
     ask_about(table, header, role, is_other, "must hold numbers")
-    return np.asarray(numbers[column.codes])
+    return looked_up(numbers, column.codes)
 
 
 def read_correct(table: Table, header: str) -> Floats:
@@ -128,7 +147,7 @@ def read_correct(table: Table, header: str) -> Floats:
     values, is_other = parse_correct(spellings(column))
     rule = "must hold 1/0, true/false, yes/no or correct/wrong"
     ask_about(table, header, "correct", is_other, rule, also=~np.isnan(values))
-    return np.asarray(values[column.codes])
+    return looked_up(values, column.codes)
 
 
 def ask_about(
@@ -193,8 +212,10 @@ def read_labels(
 
     With `has_gaps`, "NaN" is an empty cell, and so is "NA" among numbers or difficulties.
     """
-    keys, labels = spellings(column), column.categories.str.strip()
-    is_missing = keys.isin(MISSING_SPELLINGS) & has_gaps
+    keys, labels = spellings(column), stripped(column.categories)
+    is_missing = are_missing(keys) & has_gaps
+    if are_plain(column.categories) and not (is_missing | keys.str.endswith(".0")).any():
+        return column, []
     is_gap = is_missing & labels.isin(["NaN", "nan", "<NA>", "#N/A"])
     if is_missing.any() and (is_missing | keys.str.fullmatch(NUMBER)).all():
         is_gap = is_missing

@@ -16,16 +16,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import duckdb
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
 
 from metacog_core.errors import MetacogError
 
 EMPTY_CODE = -1
 _OPEN_FILES = 16
+_ROW_GROUP = 122_880
 _OPENING = threading.Lock()
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
@@ -118,26 +121,55 @@ def _fill(connection: duckdb.DuckDBPyConnection, frame: pd.DataFrame) -> None:
         "CREATE TABLE columns(position INTEGER, name VARCHAR, is_number BOOLEAN, levels BIGINT);"
         "CREATE TABLE levels(position INTEGER, code INTEGER, label VARCHAR)"
     )
-    stored = {}
+    stored, selected = {}, []
     for position, name in enumerate(frame.columns):
         values = frame[name].array
         if isinstance(values, pd.Categorical):
-            labels = values.categories
-            column = Column(position, name, False, len(labels))
-            codes = np.where(labels == "", EMPTY_CODE, np.arange(len(labels))).astype(np.int32)
-            stored[column.field] = codes[values.codes]
-            connection.register("new_levels", pd.DataFrame({"code": codes, "label": labels}))
-            connection.execute(
-                "INSERT INTO levels SELECT ?, code, label::VARCHAR FROM new_levels", [position]
-            )
+            column = Column(position, name, False, len(values.categories))
+            empty = _add_levels(connection, position, values.categories)
+            stored[column.field] = pa.array(values.codes)
+            code = f"if({column.field} = {empty:d}, {EMPTY_CODE}, {column.field})"
+            selected.append(f"{code}::INTEGER AS {column.field}")
         else:
-            column = Column(position, name, True, frame[name].nunique(dropna=False))
-            stored[column.field] = frame[name].to_numpy()
+            numbers = frame[name].to_numpy()
+            column = Column(position, name, True, _count_distinct(numbers))
+            stored[column.field] = pa.array(numbers, from_pandas=True)
+            selected.append(column.field)
         connection.execute(
             "INSERT INTO columns VALUES (?, ?, ?, ?)",
             [position, name, column.is_number, column.levels],
         )
-    connection.register("new_trials", pd.DataFrame(stored, copy=False))
-    connection.execute("CREATE TABLE trials AS SELECT * FROM new_trials")
-    for view in ("new_levels", "new_trials"):
-        connection.unregister(view)
+    with _incoming(connection, stored):
+        connection.execute(f"CREATE TABLE trials AS SELECT {', '.join(selected)} FROM incoming")
+
+
+def _add_levels(
+    connection: duckdb.DuckDBPyConnection, position: int, labels: "pd.Index[str]"
+) -> int:
+    """Returns the place of the empty label, or -1."""
+    is_empty = np.asarray(labels == "")
+    codes = np.arange(len(labels), dtype=np.int32)
+    codes[is_empty] = EMPTY_CODE
+    with _incoming(connection, {"code": codes, "label": pa.array(labels.astype("str").array)}):
+        connection.execute("INSERT INTO levels SELECT ?, code, label FROM incoming", [position])
+    return int(is_empty.argmax()) if is_empty.any() else -1
+
+
+def _count_distinct(numbers: NDArray[Any]) -> int:
+    """A hash table is quicker for few values, and sorting for many."""
+    if len(pd.unique(numbers[:_ROW_GROUP])) < _ROW_GROUP / 10:
+        return len(pd.unique(numbers))
+    in_order = np.sort(numbers)
+    is_new = (in_order[1:] != in_order[:-1]) & ~np.isnan(in_order[:-1])
+    return 1 + int(np.count_nonzero(is_new))
+
+
+@contextmanager
+def _incoming(connection: duckdb.DuckDBPyConnection, columns: dict[str, Any]) -> Iterator[None]:
+    """The columns as the view `incoming`, in batches that threads can store side by side."""
+    whole = pa.table(columns)
+    connection.register(
+        "incoming", pa.Table.from_batches(whole.to_batches(_ROW_GROUP), whole.schema)
+    )
+    yield
+    connection.unregister("incoming")

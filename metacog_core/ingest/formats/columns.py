@@ -5,12 +5,12 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from metacog_core.ingest import limits
+from metacog_core.ingest.formats.dictionaries import Batch, merged, narrowed
 from metacog_core.ingest.table import Places, Table, named_table
 
 TEXT = pa.dictionary(pa.int32(), pa.large_string())
@@ -22,7 +22,7 @@ class Columns:
 
     def __init__(self, file: str, unit: str = "line") -> None:
         self._file, self._unit = file, unit
-        self._chunks: dict[Any, list[Any]] = {}
+        self._chunks: dict[Any, list[Batch]] = {}
         self._lines: list[NDArray[np.int32]] = []
         self._rows = 0
 
@@ -31,11 +31,12 @@ class Columns:
         keys = dict.fromkeys([*self._chunks, *batch])
         limits.check_shape(self._rows + len(lines), len(keys))
         for key in keys:
-            chunks = self._chunks.setdefault(key, [_empty(self._rows)] if self._rows else [])
+            if key not in self._chunks:
+                self._chunks[key] = [narrowed(_empty(self._rows))] if self._rows else []
             cells = _encoded(batch[key]) if key in batch else _empty(len(lines))
             if (pc.max(pc.binary_length(cells.dictionary)).as_py() or 0) > limits.CELL_CHARACTERS:
                 self._refuse_long(cells, lines)
-            chunks.append(cells)
+            self._chunks[key].append(narrowed(cells))
         self._lines.append(np.asarray(lines, dtype=np.int32))
         self._rows += len(lines)
 
@@ -57,7 +58,8 @@ class Columns:
     def table(self, header: Sequence[str] | None = None) -> Table:
         """Without a header, the keys of the batches name the columns."""
         keys = list(self._chunks)
-        columns = [_categorical(self._chunks.pop(key)) for key in keys]
+        columns = [merged(self._chunks.pop(key)) for key in keys]
+        pa.default_memory_pool().release_unused()
         lines = np.concatenate([np.empty(0, np.int32), *self._lines])
         places = Places.within(self._file, lines, self._unit)
         return named_table(header if header and keys else keys, columns, places)
@@ -78,9 +80,3 @@ def _empty(rows: int) -> Any:
     return pa.DictionaryArray.from_arrays(
         np.zeros(rows, np.int32), pa.array([""], pa.large_string())
     )
-
-
-def _categorical(chunks: list[Any]) -> pd.Categorical:
-    whole = pa.chunked_array(chunks, TEXT).combine_chunks()
-    texts = pd.Index(pd.array(whole.dictionary, dtype="str"))
-    return pd.Categorical.from_codes(whole.indices.to_numpy(), texts)

@@ -8,6 +8,8 @@ import zlib
 from collections.abc import Iterator
 from typing import BinaryIO
 
+import numpy as np
+
 from metacog_core.errors import MetacogError
 from metacog_core.ingest import limits
 from metacog_core.phrases import quoted
@@ -15,6 +17,7 @@ from metacog_core.progress import advance
 from metacog_core.trials import SourceFile
 
 BLOCK_BYTES = 8 << 20
+_COUNTED = 1 << 18
 _START_BYTES = 4096
 _SAMPLE_BYTES = 100_000
 _HEAD_BYTES = 1 << 20
@@ -29,6 +32,13 @@ _NOT_TEXT = "It is not a text table. Save it as CSV (UTF-8) from your spreadshee
 
 def cut_off(sign: str) -> MetacogError:
     return MetacogError(f"It is cut off or damaged: {sign}. Export or download it again.")
+
+
+def occurrences(block: bytes, byte: bytes) -> int:
+    """As `bytes.count`, but several times faster, and other threads go on meanwhile."""
+    codes = np.frombuffer(block, np.uint8)
+    parts = (codes[start : start + _COUNTED] for start in range(0, len(codes), _COUNTED))
+    return sum(int(np.count_nonzero(part == byte[0])) for part in parts)
 
 
 class Content:
@@ -108,7 +118,9 @@ class Text:
             if b"\0" in block:
                 line = lines + block.count(b"\n", 0, block.index(b"\0")) + 1
                 raise cut_off(f"line {line:,} holds a NUL byte, which no text does")
-            limits.check_shape(lines := lines + (block.count(b"\n") or block.count(b"\r")))
+            limits.check_shape(
+                lines := lines + (occurrences(block, b"\n") or occurrences(block, b"\r"))
+            )
             is_blank = is_blank and not block.strip()
             if block.isascii() and not decoder.getstate()[0]:
                 continue

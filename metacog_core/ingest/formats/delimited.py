@@ -13,22 +13,20 @@ from itertools import islice, pairwise
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.csv
 
 from metacog_core.errors import MetacogError
 from metacog_core.ingest import limits
-from metacog_core.ingest.formats.columns import TEXT, Columns
+from metacog_core.ingest.formats.columns import Columns
 from metacog_core.ingest.formats.content import Text, cut_off
 from metacog_core.ingest.formats.heading import SAMPLE_ROWS, Heading, find_heading, refuse_headless
-from metacog_core.ingest.table import Table, text_column
+from metacog_core.ingest.formats.regular_rows import END, Block, parse_block, whole_lines
+from metacog_core.ingest.large import in_parallel
+from metacog_core.ingest.table import Table, are_plain, text_column
 from metacog_core.phrases import count, quoted
 
 _SEPARATORS = ",;\t| "
 # Undoes the apostrophe that keeps a spreadsheet from running our own exports as formulas.
 _FORMULA_GUARD = r"^'('*[=+\-@\t\r])"
-# Ends every block. A quote that is still open swallows it; no file that gets here has one.
-_END = "\0"
 _NOT_A_ROW = re.compile(r"#|```|\x1a|.*\w \w|total|sum|mean", re.I)
 
 
@@ -49,15 +47,9 @@ def read_delimited(text: Text) -> Table:
     limits.check_shape(0, len(layout.heading.names))
     refuse_headless(layout.heading)
     reader = _Reader(layout, Columns(text.name))
-    rest = b""
-    for block in text.blocks():
-        rest += block
-        # A carriage return at the very end may be half of a line end.
-        end = max(rest.rfind(b"\n"), rest.rfind(b"\r", 0, -1)) + 1
-        rest = reader.read(rest[:end]) + rest[end:] if end else rest
-        if len(rest) > limits.ROW_BYTES:
-            raise limits.long_cell(f"line {reader.line:,}")
-    table = reader.finish(rest)
+    for block in in_parallel(reader.parsed, whole_lines(text.blocks())):
+        reader.read(block)
+    table = reader.finish()
     table = table.having({name: _unguarded(column) for name, column in table.columns.items()})
     return layout.heading.told(table, layout.lines)
 
@@ -116,22 +108,39 @@ class _Reader:
         self._first_data_line = layout.lines[layout.heading.index + 1]
         self._short_lines: list[int] = []
         self._stray_quotes: list[int] = []
+        # The start of a row that goes on in the next block.
+        self._rest = b""
         self.line = 1
 
-    def read(self, block: bytes) -> bytes:
+    def parsed(self, text: bytes) -> Block:
+        """Safe on any thread, and ahead of `read`."""
+        layout = self._layout
+        return parse_block(text, None if layout.is_spaced else layout.separator, self._width)
+
+    def read(self, block: Block) -> None:
+        if not block.text.endswith((b"\n", b"\r")):
+            self._rest += block.text
+        else:
+            self._rest = self._take(self.parsed(self._rest + block.text) if self._rest else block)
+        if len(self._rest) > limits.ROW_BYTES:
+            raise limits.long_cell(f"line {self.line:,}")
+
+    def _take(self, block: Block) -> bytes:
         """Take the rows of a block of whole lines, and give back a last row that goes on."""
         if (skipped := self._first_data_line - self.line) > 0:
-            ends = [end.end() for end in islice(re.finditer(rb"\r\n?|\n", block), skipped)]
-            block, self.line = block[ends[-1] :], self.line + len(ends)
-        lines = block.count(b"\n")
-        lines += block.count(b"\r") - block.count(b"\r\n") if b"\r" in block else 0
-        left = 0 if self._read_regular(block, lines) else self._read_any(block, lines)
-        self.line += lines - left
-        return b"".join(block.splitlines(keepends=True)[-left:]) if left else b""
+            ends = [end.end() for end in islice(re.finditer(rb"\r\n?|\n", block.text), skipped)]
+            block, self.line = self.parsed(block.text[ends[-1] :]), self.line + len(ends)
+        left = 0
+        if block.columns is None:
+            left = self._read_any(block.text, block.lines)
+        else:
+            self._columns.add(block.columns, np.arange(self.line, self.line + block.lines))
+        self.line += block.lines - left
+        return b"".join(block.text.splitlines(keepends=True)[-left:]) if left else b""
 
-    def finish(self, rest: bytes) -> Table:
-        short_before = len(self._short_lines)
-        if rest and self.read(rest + b"\n"):
+    def finish(self) -> Table:
+        short_before, rest = len(self._short_lines), self._rest
+        if rest and self._take(self.parsed(rest + b"\n")):
             raise MetacogError(
                 f"A double quote on line {self.line:,} is opened and never closed. Close it, or "
                 "check that the file is not cut off."
@@ -158,45 +167,16 @@ class _Reader:
     def _names(self) -> list[str]:
         return self._layout.heading.names or [""]
 
-    def _read_regular(self, block: bytes, lines: int) -> bool:
-        if self._layout.is_spaced:
-            return False
-        separator, names = self._layout.separator, [str(n) for n in range(self._width)]
-        closed = block + (_END + separator * (self._width - 1) + "\n").encode()
-        try:
-            parsed = pyarrow.csv.read_csv(
-                pa.BufferReader(closed),
-                pyarrow.csv.ReadOptions(
-                    column_names=names, block_size=len(closed) + 1, use_threads=False
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
-                ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT)),
-            )
-        except pa.ArrowInvalid:
-            return False
-        if parsed.num_rows != lines + 1:
-            return False
-        batch = {}
-        for position, column in enumerate(parsed.combine_chunks().columns):
-            indices, texts = column.chunk(0).indices, column.chunk(0).dictionary
-            # Texts are numbered as they first come, so one that only the end mark has is last.
-            used = int(indices.to_numpy()[:lines].max(initial=-1)) + 1
-            batch[position] = pa.DictionaryArray.from_arrays(indices[:lines], texts[:used])
-        self._columns.add(batch, np.arange(self.line, self.line + lines))
-        return True
-
     def _read_any(self, block: bytes, lines: int) -> int:
         """Returns how many lines at the end belong to a row that is not finished."""
         left = 0
 
         def rows() -> Iterator[tuple[int, list[str]]]:
             nonlocal left
-            text, layout = block.decode() + _END, self._layout
+            text, layout = block.decode() + END, self._layout
             physical: list[str] = []
             for line, last, row in _records(text, layout.separator, layout.is_spaced):
-                if row and row[-1].endswith(_END):
+                if row and row[-1].endswith(END):
                     left = lines + 1 - line
                     continue
                 at = line + self.line - 1
@@ -245,7 +225,7 @@ def _is_no_row(row: list[str]) -> bool:
 
 
 def _unguarded(column: pd.Categorical) -> pd.Categorical:
-    if not column.categories.str.startswith("'").any():
+    if are_plain(column.categories) or not column.categories.str.startswith("'").any():
         return column
     return text_column(
         column.codes, column.categories.str.replace(_FORMULA_GUARD, r"\1", regex=True)

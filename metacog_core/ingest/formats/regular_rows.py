@@ -1,0 +1,76 @@
+"""Blocks of delimited text in which every line is one full row, parsed by Arrow."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.csv
+
+from metacog_core.ingest import limits
+from metacog_core.ingest.formats.columns import TEXT
+from metacog_core.ingest.formats.content import occurrences
+
+# Ends a block. A quote that is still open swallows it; no file that gets here has one.
+END = "\0"
+
+
+@dataclass(frozen=True)
+class Block:
+    text: bytes
+    lines: int
+    # By position; None unless every line is one full row.
+    columns: dict[int, Any] | None
+
+
+def whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Blocks that end where a line does. Only the last may not: the file's end, or too long."""
+    rest = b""
+    for block in blocks:
+        # A carriage return at the very end may be half of a line end.
+        end = block.rfind(b"\n") + 1
+        end = max(end, block.rfind(b"\r", end, -1) + 1)
+        if end:
+            yield rest + memoryview(block)[:end]
+        rest = block[end:] if end else rest + block
+        if len(rest) > limits.ROW_BYTES:
+            break
+    if rest:
+        yield rest
+
+
+def parse_block(text: bytes, separator: str | None, width: int) -> Block:
+    """Without a separator, the lines are only counted."""
+    lines = occurrences(text, b"\n")
+    lines += occurrences(text, b"\r") - text.count(b"\r\n") if b"\r" in text else 0
+    is_whole = text.endswith((b"\n", b"\r"))
+    return Block(
+        text, lines, _columns(text, lines, separator, width) if separator and is_whole else None
+    )
+
+
+def _columns(text: bytes, lines: int, separator: str, width: int) -> dict[int, Any] | None:
+    names, has_quotes = [str(n) for n in range(width)], b'"' in text
+    closed = text + (END + separator * (width - 1) + "\n").encode() if has_quotes else text
+    try:
+        parsed = pyarrow.csv.read_csv(
+            pa.BufferReader(closed),
+            pyarrow.csv.ReadOptions(
+                column_names=names, block_size=len(closed) + 1, use_threads=False
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if parsed.num_rows != lines + has_quotes:
+        return None
+    columns = {}
+    for position, column in enumerate(parsed.combine_chunks().columns):
+        indices, texts = column.chunk(0).indices[:lines], column.chunk(0).dictionary
+        # Texts are numbered as they first come, so one that only the end mark has is last.
+        used = int(indices.to_numpy().max(initial=-1)) + 1
+        columns[position] = pa.DictionaryArray.from_arrays(indices, texts[:used], safe=False)
+    return columns

@@ -1,4 +1,6 @@
-"""Array types shared by the numerical code."""
+"""Array types, and the sorting and summing by group that the numerical code shares."""
+
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,6 +11,10 @@ Bools = NDArray[np.bool_]
 
 # Means of equal numbers can differ in their last bits. A spread this small is no spread.
 RELATIVE_NOISE = 1e-12
+LARGEST_ID = 2**62
+# A table with a slot for every possible ID beats sorting, up to this many slots for each row.
+_SLOTS_PER_ROW = 4
+_BATCH_ROWS = 250_000
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
@@ -24,6 +30,76 @@ def sum_by(group: Ints, values: ArrayLike, groups: int) -> Floats:
     return np.asarray(np.bincount(group, weights, minlength=groups), dtype=np.float64)
 
 
+def batches(rows: int) -> Iterator[slice]:
+    """Parts of a long array, so that what is computed on the way takes little memory."""
+    return (slice(start, start + _BATCH_ROWS) for start in range(0, rows, _BATCH_ROWS))
+
+
 def run_starts(labels: Ints) -> Ints:
     """Where each run of equal labels begins."""
-    return np.flatnonzero(np.r_[True, np.diff(labels) != 0])
+    return np.flatnonzero(np.r_[True, labels[1:] != labels[:-1]])
+
+
+def fits_a_table(slots: float, rows: int) -> bool:
+    return slots <= _SLOTS_PER_ROW * rows + 1024
+
+
+def numbered(ids: Ints) -> tuple[Ints, Ints]:
+    """The distinct IDs in order, and each row's place among them."""
+    if not len(ids) or ids.min() < 0 or not fits_a_table(slots := int(ids.max()) + 1, len(ids)):
+        return np.unique(ids, return_inverse=True)
+    is_used = np.zeros(slots, dtype=bool)
+    is_used[ids] = True
+    distinct, place = np.flatnonzero(is_used), np.empty(slots, dtype=np.int64)
+    place[distinct] = np.arange(len(distinct))
+    return distinct, place.take(ids)
+
+
+def a_row_of_each(group: Ints, groups: int) -> Ints:
+    rows = np.empty(groups, dtype=np.int64)
+    rows[group] = np.arange(len(group))
+    return rows
+
+
+def sort_order(group: Ints, values: Floats) -> Ints:
+    """What `np.lexsort((values, group))` gives for groups from 0, several times sooner.
+
+    The group, the value's leading bits and the row go into one integer, which sorts quickly.
+    The few values that differ only beyond those bits are then put in order.
+    """
+    row_bits = len(group).bit_length()
+    value_bits = min(63 - row_bits - int(group.max(initial=0)).bit_length(), 50)
+    if not len(group) or value_bits < 8:
+        return np.lexsort((values, group))
+    low, high = float(values.min()), float(values.max())
+    if not np.isfinite(high - low):
+        return np.lexsort((values, group))
+    key = ((values - low) / (high - low or 1) * (2**value_bits - 1)).astype(np.int64)
+    key |= group << value_bits
+    key <<= row_bits
+    key |= np.arange(len(key))
+    key.sort()
+    order: Ints = key & (2**row_bits - 1)
+    key >>= row_bits
+
+    tied = np.flatnonzero(key[1:] == key[:-1])
+    unsorted = np.unique(key[tied[values[order[tied + 1]] < values[order[tied]]]])
+    starts, ends = np.searchsorted(key, unsorted), np.searchsorted(key, unsorted, "right")
+    rows = _ranges(starts, ends - starts)
+    order[rows] = order[rows][np.lexsort((values[order[rows]], key[rows]))]
+    return order
+
+
+def _ranges(starts: Ints, lengths: Ints) -> Ints:
+    """The numbers of each range, one range after the other."""
+    offsets = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    return np.asarray(np.arange(len(offsets)) + offsets)
+
+
+def mid_rank_bins(at_most: ArrayLike, ties: ArrayLike, total: ArrayLike, bins: int) -> Ints:
+    """The quantile bin of each distinct value, by the middle of its ranks, so ties stay together.
+
+    Of `total` observations, `ties` have that value and `at_most` have it or a lower one.
+    """
+    twice_rank = 2 * np.asarray(at_most) - ties
+    return np.asarray(bins * twice_rank // (2 * np.asarray(total)), dtype=np.int64)

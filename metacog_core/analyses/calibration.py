@@ -2,23 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from metacog_core.analyses.cells import count_table
 from metacog_core.analyses.crossed import CrossedTrials, Resampling
-from metacog_core.analyses.result import WHY_BLANK, Result, explain, extremes, group_names, tidy
+from metacog_core.analyses.result import (
+    MOST_LISTED,
+    WHY_BLANK,
+    Result,
+    explain,
+    extremes,
+    group_names,
+    tidy,
+)
 from metacog_core.analyses.slicing import mapped_scale_notes
-from metacog_core.arrays import Floats, Ints, ratio, sum_by
+from metacog_core.arrays import Floats, Ints, batches, ratio, sum_by
 from metacog_core.errors import check_range
-from metacog_core.measures.calibration import ECE_BINS, ece, equal_bins
-from metacog_core.measures.counts import CountTable, one_outcome
+from metacog_core.measures.calibration import ECE_BINS, ece_of_bins, equal_bins
+from metacog_core.measures.counts import CountTable, as_probability, one_outcome
 from metacog_core.measures.ranking import share_accepted
 from metacog_core.phrases import count
 from metacog_core.stats.intervals import Intervals, wilson
-from metacog_core.store.grouping import Groups, group_rows
+from metacog_core.store.grouping import group_rows
+from metacog_core.store.memo import lazy
 from metacog_core.store.selection import Selection
 
 MOST_BINS = 100
@@ -60,42 +68,42 @@ class Calibration(Result):
         self.bin_count = ECE_BINS if bins is None else bins
         check_range("The number of bins", self.bin_count, 1, MOST_BINS)
         self.resampling = resampling or Resampling()
-        tally = selection.tally(self.by)
-        self.groups: Groups = group_rows(tally.keys, self.by)
-        self.counts: CountTable = count_table(selection, tally, self.groups.of_row)
+        self.groups = group_rows(selection.counts(self.by).keys, self.by)
 
-    @cached_property
+    @lazy
+    def counts(self) -> CountTable:
+        return count_table(self.selection, self.selection.outcomes(self.by))
+
+    @lazy
     def bins(self) -> Bins:
-        counts = self.counts
-        ids, point = np.unique(self._bin_ids(counts.cell, counts.probability), return_inverse=True)
-        n, right, stated = (
-            sum_by(point, values, len(ids))
-            for values in (counts.trials, counts.correct, counts.probability * counts.trials)
-        )
-        accuracy = wilson(right, n)
+        n, right, stated = self._binned[self.bin_count].reshape(3, -1)
+        ids = np.flatnonzero(n)
+        accuracy = wilson(right[ids], n[ids])
         if self.resampling.is_both:
             accuracy = self._resampled(ids, accuracy)
-        return Bins(ids // self.bin_count, ids % self.bin_count + 1, n, stated / n, accuracy)
+        group, place = np.divmod(ids, self.bin_count)
+        return Bins(group, place + 1, n[ids], stated[ids] / n[ids], accuracy)
 
-    @cached_property
+    @lazy
     def roc(self) -> Curve:
         """Each curve starts at (0, 0), where no threshold is passed."""
-        counts = self.counts
+        counts = self._thresholds
         rates = (share_accepted(counts, trials) for trials in (counts.incorrect, counts.correct))
         curve, starts = self._curve(*rates), counts.starts
         x, y = (np.insert(rate, starts, rate[starts] * 0) for rate in (curve.x, curve.y))
         group = np.insert(curve.group, starts, np.arange(len(starts)))
         return Curve(group, np.insert(curve.threshold, starts, np.nan), x, y)
 
-    @cached_property
+    @lazy
     def risk_coverage(self) -> Curve:
-        counts = self.counts
+        counts = self._thresholds
         answered, errors = (counts.more_confident(t) + t for t in (counts.trials, counts.incorrect))
         return self._curve(answered / counts.n[counts.cell], errors / answered)
 
     @property
     def headline(self) -> str:
-        gaps = extremes(group_names(self.groups.keys), 100 * ece(self.counts).values, ".1f")
+        ece = ece_of_bins(*self._binned[ECE_BINS])
+        gaps = extremes(group_names(self.groups.keys), 100 * ece, ".1f")
         return f"Pooled ECE, the gap between confidence and accuracy in points, is {gaps}."
 
     def cautions(self, name: str) -> list[str]:
@@ -108,6 +116,11 @@ class Calibration(Result):
         if name == "roc":
             notes.append("Each curve's first point has no threshold: it accepts no answer.")
         if name != "bins":
+            if (listed := len(self._thresholds.cell)) < (distinct := len(self.counts.cell)):
+                notes.append(
+                    f"The table lists {listed:,} of the {distinct:,} thresholds, evenly spaced "
+                    "by rank. Each row's rates are exact, from all trials."
+                )
             return notes
         notes += mapped_scale_notes(self.selection, "the bins")
         if self.resampling.is_both:
@@ -137,9 +150,29 @@ class Calibration(Result):
             "Coverage is the share of all answers accepted, and risk the error rate among them.",
         ]
 
-    @cached_property
+    @lazy
     def _crossed(self) -> CrossedTrials:
         return CrossedTrials(self.selection, self.by, self.resampling.seed)
+
+    @lazy
+    def _binned(self) -> dict[int, Floats]:
+        """For ECE's bins and those asked for: (trials, correct, probability) × groups × bins."""
+        trials, scale = self.selection.outcomes(self.by), self.selection.scale
+        sums = {bins: np.zeros((3, len(self.groups), bins)) for bins in (self.bin_count, ECE_BINS)}
+        for rows in batches(len(trials.n)):
+            n, p = trials.n[rows], as_probability(trials.ratings[0][rows], scale.low, scale.high)
+            for bins, total in sums.items():
+                ids = trials.groups[0].of_row[rows] * bins + equal_bins(p, bins)
+                for part, values in zip(total, (n, n * trials.correct[rows], n * p), strict=True):
+                    part += sum_by(ids, values, part.size).reshape(part.shape)
+        return sums
+
+    @lazy
+    def _thresholds(self) -> CountTable:
+        """The count table; where it is too long, with each few neighbouring rows as one."""
+        counts = self.counts
+        every = -(-len(counts.cell) // MOST_LISTED)
+        return counts if every == 1 else counts.merged(np.arange(len(counts.cell)) // every)
 
     def _bin_ids(self, group: Ints, probability: Floats) -> Ints:
         return group * self.bin_count + equal_bins(probability, self.bin_count)
@@ -152,8 +185,9 @@ class Calibration(Result):
         return trials.pooled_intervals(rows, point, ratio(right, n), plain, (0, 1))
 
     def _curve(self, x: Floats, y: Floats) -> Curve:
-        order = np.lexsort((-self.counts.confidence, self.counts.cell))
-        return Curve(self.counts.cell[order], self.counts.confidence[order], x[order], y[order])
+        counts = self._thresholds
+        order = (2 * counts.starts + counts.levels - 1)[counts.cell] - np.arange(len(x))
+        return Curve(counts.cell, counts.confidence[order], x[order], y[order])
 
     def _build_bins(self) -> pd.DataFrame:
         bins = self.bins
@@ -171,7 +205,7 @@ class Calibration(Result):
 
     def _build_roc(self) -> pd.DataFrame:
         roc = self.roc
-        reasons = {why: holds[roc.group] for why, holds in one_outcome(self.counts).items()}
+        reasons = {why: holds[roc.group] for why, holds in one_outcome(self._thresholds).items()}
         values = {"threshold": roc.threshold, "false_alarm_rate": roc.x, "hit_rate": roc.y}
         keys = self.groups.keys.iloc[roc.group]
         return tidy(keys, {**values, WHY_BLANK: explain(len(keys), reasons)})

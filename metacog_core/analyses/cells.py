@@ -1,4 +1,4 @@
-"""A selection's tally → the count table of its cells, with what two-choice measures need."""
+"""A selection's trials → the count table of its cells, with what two-choice measures need."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from metacog_core.arrays import Bools, Floats, Ints, sum_by
+from metacog_core.arrays import Bools, Floats, Ints, numbered, sum_by
 from metacog_core.ingest.answer_key import answer_codes
 from metacog_core.labels import MISSING
 from metacog_core.measures.counts import CountTable, Task, number_rows
@@ -14,40 +14,54 @@ from metacog_core.measures.detection import QUANTILE_BINS
 from metacog_core.measures.information import MOST_LEVELS
 from metacog_core.measures.measure import Measure, Needs
 from metacog_core.phrases import count
-from metacog_core.store.selection import Aggregate, Selection
+from metacog_core.store.selection import Outcomes, Selection
 
 NO_SIDE = -1
 
 
 def task_columns(selection: Selection, measures: Sequence[Measure]) -> list[str]:
-    """The further columns that a tally needs as keys for these measures."""
+    """The further columns that these measures need."""
     if not {measure.needs for measure in measures} & {Needs.STIMULI, Needs.TWO_CHOICES}:
         return []
     return [name for name in ("chance", "stimulus", "response") if name in selection.columns]
 
 
-def count_table(selection: Selection, tally: Aggregate, cell: Ints) -> CountTable:
-    columns = (tally.values[name].to_numpy() for name in ("confidence", "correct", "incorrect"))
-    return CountTable.collect(cell, *columns, low=selection.scale.low, high=selection.scale.high)
+def count_table(selection: Selection, trials: Outcomes) -> CountTable:
+    """The cells are the trials' first groups."""
+    right: Floats | Bools = trials.correct
+    wrong: Floats | Bools = ~trials.correct
+    if trials.n.max() > 1:
+        right, wrong = trials.n * right, trials.n * wrong
+    cell, scale = trials.groups[0].of_row, selection.scale
+    return CountTable.collect(cell, trials.ratings[0], right, wrong, low=scale.low, high=scale.high)
 
 
 def with_task(
-    counts: CountTable, selection: Selection, tally: Aggregate, cell: Ints
+    counts: CountTable, selection: Selection, trials: Outcomes
 ) -> tuple[CountTable, Ints]:
-    """The table with its task, and for each row of the tally its stimulus: 0, 1 or NO_SIDE."""
-    keys, cells = tally.keys, len(counts.n)
+    """The table with its task, and each row's stimulus: 0, 1 or NO_SIDE.
+
+    The trials' second groups are by the `task_columns`.
+    """
+    cell, kinds, cells = trials.groups[0].of_row, trials.groups[1], len(counts.n)
+    # Cells have few kinds of trial, so they are judged on those.
+    ids, of_row = numbered((cell * len(kinds) + kinds.of_row) * 2 + trials.correct)
+    own_cell, kind = np.divmod(ids // 2, len(kinds))
+    keys = kinds.keys.iloc[kind]
     chance = keys["chance"] if "chance" in keys else pd.Series(MISSING, index=keys.index)
     is_half, is_unknown = (chance == "0.5").to_numpy(), (chance == MISSING).to_numpy()
-    side = _sides(tally, cell, cells)
-    side[sum_by(cell, ~is_half & ~is_unknown, cells)[cell] > 0] = NO_SIDE
-    is_two_choice = (sum_by(cell, ~is_half, cells) == 0) | (sum_by(cell, side >= 0, cells) > 0)
+    side = _sides(keys, ids % 2 == 1, own_cell, cells)
+    side[sum_by(own_cell, ~is_half & ~is_unknown, cells)[own_cell] > 0] = NO_SIDE
+    is_two_choice = (sum_by(own_cell, ~is_half, cells) == 0) | (
+        sum_by(own_cell, side >= 0, cells) > 0
+    )
 
-    _, row = number_rows(cell, tally.values["confidence"].to_numpy())
-    by_stimulus = np.zeros((len(counts.cell), 2, 2))
-    for stimulus, outcome in np.ndindex(2, 2):
-        trials = tally.values[("incorrect", "correct")[outcome]].to_numpy() * (side == stimulus)
-        by_stimulus[:, stimulus, outcome] = sum_by(row, trials, len(counts.cell))
-    return replace(counts, task=Task(is_two_choice, by_stimulus, _levels(selection))), side
+    side = side[of_row]
+    _, row = number_rows(cell, trials.ratings[0])
+    slot = (row * 2 + np.maximum(side, 0)) * 2 + trials.correct
+    by_stimulus = sum_by(slot, trials.n * (side >= 0), 4 * len(counts.cell)).reshape(-1, 2, 2)
+    levels = selection.filtered({}).recall("few ratings", lambda: _levels(selection))
+    return replace(counts, task=Task(is_two_choice, by_stimulus, levels)), side
 
 
 def task_notes(counts: CountTable, measures: Sequence[Measure]) -> list[str]:
@@ -73,23 +87,23 @@ def task_notes(counts: CountTable, measures: Sequence[Measure]) -> list[str]:
 
 def _levels(selection: Selection) -> Floats | None:
     """Of the whole data, so that a filter on something else cannot change a participant's fit."""
-    levels = np.unique(selection.filtered({}).tally([]).values["confidence"].to_numpy())
+    levels = np.unique(selection.filtered({}).outcomes().ratings[0])
     return levels if len(levels) <= MOST_LEVELS else None
 
 
-def _sides(tally: Aggregate, cell: Ints, cells: int) -> Ints:
+def _sides(keys: pd.DataFrame, correct: Bools, cell: Ints, cells: int) -> Ints:
     """Stimulus and response may use different codes, if correctness pairs them off."""
-    if "stimulus" not in tally.keys or "response" not in tally.keys:
+    if "stimulus" not in keys or "response" not in keys:
         return np.full(len(cell), NO_SIDE)
     stimulus, response = (
-        answer_codes(pd.Categorical(tally.keys[name])) for name in ("stimulus", "response")
+        answer_codes(pd.Categorical(keys[name])) for name in ("stimulus", "response")
     )
     is_known = (stimulus >= 0) & (response >= 0)
     first = np.full(cells, stimulus.max())
     np.minimum.at(first, cell[is_known], stimulus[is_known])
     side = (stimulus > first[cell]).astype(np.int64)
 
-    right, wrong = (is_known & (tally.values[n].to_numpy() > 0) for n in ("correct", "incorrect"))
+    right, wrong = is_known & correct, is_known & ~correct
     answered = np.r_[cell[right], cell[wrong]]
     label, meant = np.r_[response[right], response[wrong]], np.r_[side[right], 1 - side[wrong]]
     pairs = _distinct(answered, 2 * label + meant, cells)

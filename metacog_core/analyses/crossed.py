@@ -1,13 +1,14 @@
 """A selection's trials by participant and item, and its measures in each resample of both."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from metacog_core.analyses.cells import NO_SIDE, count_table, task_columns, with_task
-from metacog_core.arrays import Bools, Floats, Ints, ratio, run_starts
+from metacog_core.analyses.draws import CrossedCells
+from metacog_core.arrays import Floats, Ints, a_row_of_each, numbered
 from metacog_core.errors import MetacogError, check_range
 from metacog_core.labels import MISSING
 from metacog_core.measures.counts import CountTable, as_probability, number_rows
@@ -21,8 +22,8 @@ from metacog_core.stats.resampling import (
     Units,
     percentile_intervals,
 )
-from metacog_core.store.grouping import group_rows
-from metacog_core.store.selection import Aggregate, Selection
+from metacog_core.store.grouping import Groups, group_rows
+from metacog_core.store.selection import Outcomes, Selection
 
 BOTH = "both"
 _FEW_ITEMS = 15
@@ -63,62 +64,43 @@ class CrossedTrials:
         self, selection: Selection, by: Sequence[str], seed: int, keys: Sequence[str] = ()
     ) -> None:
         self.selection = selection
-        texts = ["question"] if selection.item_keys and "question" in selection.columns else []
-        tally = selection.tally(
-            [*by, *selection.participant_keys, *selection.item_keys, *texts, *keys]
+        found = selection.outcomes(
+            [*by, *selection.participant_keys, *question_keys(selection), *keys]
         )
-        self.tally = _by_outcome(tally)
-        self.keys = self.tally.keys
-        self.confidence = self.tally.values["confidence"].to_numpy()
-        self.probability = as_probability(
-            self.confidence, selection.scale.low, selection.scale.high
-        )
-        self.correct = (self.tally.values["correct"].to_numpy() > 0).astype(np.int64)
-        self.n = self.tally.values[["correct", "incorrect"]].to_numpy().sum(axis=1)
+        kinds, counts = found.groups[0].keys, count_table(selection, found)
+        del found
+        kind, self.confidence, self.correct, self.n = by_outcome(counts)
+        del counts
+        self.keys = kinds.iloc[kind].reset_index(drop=True)
         people = group_rows(self.keys, selection.participant_keys).of_row
         self.crossing = Crossing(
             self.n,
             _units(self.keys, people, ["agent", *by]),
-            _units(self.keys, _questions(self.keys, selection.item_keys), by),
+            _units(self.keys, questions(self.keys, selection.item_keys), by),
             seed,
         )
 
-    def counts(self, rows: Ints, cell: Ints, *, task: bool) -> tuple[CountTable, Ints]:
-        """The count table of some rows, and each row's stimulus."""
-        tally = Aggregate(self.keys.iloc[rows], self.tally.values.iloc[rows])
-        counts = count_table(self.selection, tally, cell)
-        if task:
-            return with_task(counts, self.selection, tally, cell)
-        return counts, np.full(len(rows), NO_SIDE)
+    @property
+    def probability(self) -> Floats:
+        return as_probability(self.confidence, self.selection.scale.low, self.selection.scale.high)
 
-    def cells(self, rows: Ints, group: Ints) -> tuple[Ints, Ints, Ints]:
-        """Each row's cell, and each cell's group and participant."""
-        people = self.crossing.participants
-        pairs, cell = np.unique(group * len(people) + people.of_row[rows], return_inverse=True)
-        return cell, pairs // len(people), pairs % len(people)
+    def cells(self, rows: Ints, group: Ints, measures: Sequence[Measure]) -> CrossedCells:
+        """Some rows, each in the given group, ready for these measures."""
+        people, further = self.crossing.participants, task_columns(self.selection, measures)
+        pairs, cell = numbered(group * len(people) + people.of_row[rows])
+        groups = [Groups(pd.DataFrame(index=pairs), cell)]
+        groups += [group_rows(self.keys[further].iloc[rows], further)] if further else []
+        confidence, correct = self.confidence[rows], self.correct[rows]
+        trials = Outcomes(groups, [confidence], correct == 1, self.n[rows])
+        counts, side = count_table(self.selection, trials), np.broadcast_to(NO_SIDE, len(rows))
+        if further:
+            counts, side = with_task(counts, self.selection, trials)
+        of_cell, (_, count_row) = np.divmod(pairs, len(people)), number_rows(cell, confidence)
+        return CrossedCells(self.crossing, counts, *of_cell, rows, count_row, side, correct)
 
     def mean_draws(self, rows: Ints, group: Ints, measures: Sequence[Measure]) -> dict[str, Floats]:
         """For each measure, resamples × groups: the mean over the group's participants."""
-        cell, cell_group, participant = self.cells(rows, group)
-        counts, side = self.counts(rows, cell, task=bool(task_columns(self.selection, measures)))
-        starts = run_starts(cell_group)
-        kinds = 6 if counts.task else 2
-        _, count_row = number_rows(cell, self.confidence[rows])
-        target = kinds * count_row + 2 * (side - NO_SIDE) + self.correct[rows]
-
-        draws: dict[str, list[Floats]] = {measure.name: [] for measure in measures}
-        for weights, totals in self.crossing.totals(rows, target, np.ones(len(rows))):
-            totals = np.pad(totals, [(0, 0), (0, kinds * len(counts.cell) - totals.shape[1])])
-            weight = weights[:, participant]
-            table, kept = _stacked(counts, totals.reshape(-1, kinds // 2, 2), weight > 0)
-            for measure in measures:
-                values = np.full(weight.shape, np.nan)
-                if len(kept):
-                    values.flat[kept] = table.once(measure.uncorrected or measure.compute).values
-                present = weight * ~np.isnan(values)
-                total = np.add.reduceat(present * np.nan_to_num(values), starts, axis=1)
-                draws[measure.name].append(ratio(total, np.add.reduceat(present, starts, axis=1)))
-        return {name: np.concatenate(batches) for name, batches in draws.items()}
+        return self.cells(rows, group, measures).mean_draws(measures)
 
     def pooled_intervals(
         self, rows: Ints, point: Ints, draws: Floats, plain: Intervals, limits: tuple[float, float]
@@ -156,19 +138,22 @@ class CrossedTrials:
         return notes
 
 
-def _by_outcome(tally: Aggregate) -> Aggregate:
-    """Split each row into its correct and its incorrect trials, in an order that never varies."""
-    values = tally.values
-    split = pd.concat([values.assign(incorrect=0.0), values.assign(correct=0.0)])
-    split = split[split["correct"] + split["incorrect"] > 0]
-    keys = tally.keys.loc[split.index]
-    order = np.lexsort(
-        (split["correct"] > 0, split["confidence"], group_rows(keys, list(keys.columns)).of_row)
-    )
-    return Aggregate(*(frame.iloc[order].reset_index(drop=True) for frame in (keys, split)))
+def by_outcome(counts: CountTable) -> tuple[Ints, Floats, Ints, Floats]:
+    """A row for each cell, confidence and outcome that has trials: those three, and its trials."""
+    trials = np.column_stack([counts.incorrect, counts.correct]).ravel()
+    used = np.flatnonzero(trials)
+    trials, correct = trials[used], used & 1
+    used >>= 1
+    return counts.cell[used], counts.confidence[used], correct, trials
 
 
-def _questions(keys: pd.DataFrame, item_keys: Sequence[str]) -> Ints:
+def question_keys(selection: Selection) -> list[str]:
+    """The columns that `questions` reads."""
+    has_texts = selection.item_keys and "question" in selection.columns
+    return [*selection.item_keys, *(["question"] if has_texts else [])]
+
+
+def questions(keys: pd.DataFrame, item_keys: Sequence[str]) -> Ints:
     """Each row's item. One question asked in several conditions is one: its answers go together."""
     if not item_keys:
         return np.full(len(keys), NO_UNIT)
@@ -186,31 +171,8 @@ def _questions(keys: pd.DataFrame, item_keys: Sequence[str]) -> Ints:
 def _units(keys: pd.DataFrame, ids: Ints, by: Sequence[str]) -> Units:
     """Units are drawn within the groups that they belong to, so that no group comes out empty."""
     known, of_row = np.flatnonzero(ids != NO_UNIT), ids.copy()
-    _, first, of_row[known] = np.unique(ids[known], return_index=True, return_inverse=True)
+    distinct, unit = numbered(ids[known])
+    of_row[known], first = unit, a_row_of_each(unit, len(distinct))
     codes = {name: keys[name].cat.codes.to_numpy()[known] for name in by}
-    strata = [name for name, code in codes.items() if (code == code[first][of_row[known]]).all()]
+    strata = [name for name, code in codes.items() if (code == code[first][unit]).all()]
     return Units(of_row, group_rows(keys.iloc[known[first]], strata).of_row)
-
-
-def _stacked(counts: CountTable, totals: Floats, is_drawn: Bools) -> tuple[CountTable, Ints]:
-    """Several resamples as one count table, and its cells' places among resamples × cells."""
-    outcomes = totals[:, 0] if totals.shape[1] == 1 else totals.sum(axis=1)
-    has_trials = outcomes[:, 0] + outcomes[:, 1] > 0
-    filled = np.flatnonzero(has_trials & is_drawn[:, counts.cell].ravel())
-    resample, row = np.divmod(filled, len(counts.cell))
-    place = resample * len(counts.n) + counts.cell[row]
-    is_first = np.diff(place, prepend=-1) != 0
-    task = counts.task and replace(
-        counts.task,
-        is_two_choice=counts.task.is_two_choice[counts.cell[row[is_first]]],
-        by_stimulus=totals[filled, 1:],
-    )
-    table = replace(
-        counts,
-        cell=np.cumsum(is_first) - 1,
-        confidence=counts.confidence[row],
-        correct=outcomes[filled, 1],
-        incorrect=outcomes[filled, 0],
-        task=task,
-    )
-    return table, place[is_first]

@@ -2,22 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from metacog_core.analyses.cells import task_columns
 from metacog_core.analyses.crossed import CrossedTrials
 from metacog_core.analyses.result import WHY_BLANK, explain, interleaved, tidy
-from metacog_core.arrays import Bools, Floats, Ints, sum_by
+from metacog_core.arrays import Bools, Floats, Ints, numbered, sum_by
 from metacog_core.errors import MetacogError, UnsupportedError
-from metacog_core.measures.measure import Measure
+from metacog_core.measures.measure import Measure, estimates
 from metacog_core.phrases import count
 from metacog_core.stats.intervals import Intervals, means_of_values
 from metacog_core.stats.resampling import NO_UNIT, percentile_intervals
 from metacog_core.store.grouping import group_rows
+from metacog_core.store.memo import lazy
 
 _MOST_PAIRS = 5000
 _MOST_ROWS = 30_000_000
@@ -81,7 +80,7 @@ class Differences:
     def shared_items(self) -> Ints:
         return self._sides.items
 
-    @cached_property
+    @lazy
     def intervals(self) -> dict[str, Intervals]:
         trials, sides = self._trials, self._sides
         is_apart = sides.first == NO_UNIT
@@ -90,18 +89,15 @@ class Differences:
             apart = Intervals(nothing, nothing, nothing, {"the two share no items": is_apart})
             return {measure.name: apart for measure in self._measures}
         total = int(sides.of_row.max()) + 1
-        cell, cell_side, _ = trials.cells(sides.rows, sides.of_row)
-        needs_task = bool(task_columns(trials.selection, self._measures))
-        counts, _ = trials.counts(sides.rows, cell, task=needs_task)
-        draws = (
-            trials.mean_draws(sides.rows, sides.of_row, self._measures) if self.is_resampled else {}
-        )
+        cells = trials.cells(sides.rows, sides.of_row, self._measures)
+        values = estimates(cells.counts, self._measures)
+        draws = cells.mean_draws(self._measures) if self.is_resampled else {}
         has_one_item = trials.crossing.has_one_item(sides.rows, sides.of_row, total)[sides.first]
         found = {}
         for measure in self._measures:
-            estimate = measure.compute(counts)
+            estimate = values[measure.name]
             # One more, empty side stands for NO_UNIT.
-            means = means_of_values(cell_side, estimate.values, total + 1)
+            means = means_of_values(cells.group, estimate.values, total + 1)
             result = means.differences(sides.first, sides.second, _ONE_PARTICIPANT)
             if self.is_resampled:
                 gaps = draws[measure.name][:, sides.first] - draws[measure.name][:, sides.second]
@@ -110,7 +106,7 @@ class Differences:
                 )
             blank: dict[str, Bools] = {"the two share no items": is_apart, **result.blank}
             for reason, holds in estimate.blank.items():
-                on_side = sum_by(cell_side, holds, total + 1) > 0
+                on_side = sum_by(cells.group, holds, total + 1) > 0
                 blank[f"some participants ({reason}), who are left out"] = (
                     on_side[sides.first] | on_side[sides.second]
                 )
@@ -157,14 +153,14 @@ class Differences:
             answered[self._pairs].sum(axis=1) - used[sides.first] - used[sides.second]
         )
 
-    @cached_property
+    @lazy
     def _sides(self) -> _Sides:
         keys, group = self._trials.keys, self._groups.of_row
         item = group_rows(keys, self._trials.selection.item_keys).of_row
         usable = (self._trials.crossing.items.of_row != NO_UNIT) | (not self.is_paired)
         order = np.flatnonzero(usable)[np.argsort(group[usable], kind="stable")]
         rows_of = np.split(order, np.searchsorted(group[order], np.arange(1, len(self._groups))))
-        items_of = [np.unique(item[rows]) if self.is_paired else np.zeros(1) for rows in rows_of]
+        items_of = [numbered(item[rows])[0] if self.is_paired else np.zeros(1) for rows in rows_of]
 
         numbers: dict[tuple[int, bytes], int] = {}
         rows: list[Ints] = []

@@ -2,27 +2,42 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from metacog_core.analyses.crossed import CrossedTrials, Resampling
+from metacog_core.analyses.crossed import Resampling, question_keys, questions
 from metacog_core.analyses.hard_easy import HardEasy
 from metacog_core.analyses.quartiles import SHUFFLES, SPLITS, Quartiles, Sample, halves
 from metacog_core.analyses.result import WHY_BLANK, Result, explain, group_names, tidy
 from metacog_core.analyses.slicing import mapped_scale_notes
 from metacog_core.analyses.verdict import FOUND, NOT_FOUND, UNCLEAR, Verdict, judge, piles_up
-from metacog_core.arrays import Floats, sum_by
+from metacog_core.arrays import Floats, Ints, numbered, sum_by
 from metacog_core.errors import MetacogError, UnsupportedError
+from metacog_core.measures.counts import as_probability
 from metacog_core.phrases import count, joined, listed
+from metacog_core.progress import advance
 from metacog_core.stats import self_assessment as stats
 from metacog_core.stats.ability_curve import Series, bend, series
+from metacog_core.stats.resampling import NO_UNIT
 from metacog_core.stats.self_assessment import QUARTILES, Test
 from metacog_core.store.grouping import Groups, group_rows
+from metacog_core.store.memo import lazy
 from metacog_core.store.selection import Selection
 
 _FEWEST_UNITS, _MOST_GROUPS = 5, 200
+
+
+@dataclass(frozen=True, eq=False)
+class _Units:
+    """All that the tests need from the trials, so that those need not be kept."""
+
+    keys: pd.DataFrame
+    points: tuple[Floats, Floats, Floats]
+    halves: tuple[Floats, Floats, Floats]
+    score: Series
+    estimate: Series
 
 
 class DunningKruger(Result):
@@ -39,29 +54,25 @@ class DunningKruger(Result):
             self.by = [name for name in self.by if name not in self._unit_keys]
         self.unit = " × ".join(self._unit_keys) if self.ran_once else "participant"
 
-    @cached_property
+    @lazy
     def hard_easy(self) -> HardEasy:
         return HardEasy(self.selection, self._by_as_asked, self.seed)
 
-    @cached_property
-    def units(self) -> Groups:
-        return group_rows(self._trials.keys, [*self.by, *self._unit_keys])
+    @property
+    def units(self) -> pd.DataFrame:
+        """Each unit's labels."""
+        return self._units.keys
 
-    @cached_property
+    @lazy
     def groups(self) -> Groups:
-        return group_rows(self.units.keys, self.by)
+        return group_rows(self.units, self.by)
 
-    @cached_property
+    @property
     def points(self) -> tuple[Floats, Floats, Floats]:
         """Each unit's trials, score and self-estimate."""
-        trials, units = self._trials, self.units
-        n, right, stated = (
-            sum_by(units.of_row, trials.n * value, len(units))
-            for value in (1, trials.correct, trials.probability)
-        )
-        return n, right / n, stated / n
+        return self._units.points
 
-    @cached_property
+    @lazy
     def samples(self) -> dict[int, Sample]:
         """The groups that have units enough, and scores to rank them by."""
         if len(self.groups) > _MOST_GROUPS:
@@ -78,19 +89,21 @@ class DunningKruger(Result):
                 "and no group of this slice has them. A unit is a participant, or where each model "
                 "ran once, an agent in a category. Add a participant or a category column."
             )
-        trials = self._trials
-        rows = (trials.n, trials.correct.astype(np.float64), trials.probability)
-        split = halves(self.units.of_row, trials.crossing.items.of_row, *rows, self.seed)
+        split = self._units.halves
         return {
             group: Sample(score[own], estimate[own], *(half[:, own] for half in split))
             for group, own in members.items()
         }
 
-    @cached_property
+    @lazy
     def quartiles(self) -> dict[int, Quartiles]:
-        return {group: Quartiles.of(sample, self.seed) for group, sample in self.samples.items()}
+        found: dict[int, Quartiles] = {}
+        for group, sample in self.samples.items():
+            advance(len(found) / len(self.samples), "Shuffling")
+            found[group] = Quartiles.of(sample, self.seed)
+        return found
 
-    @cached_property
+    @lazy
     def verdicts(self) -> list[Verdict]:
         return [self._verdict(group) for group in range(len(self.groups))]
 
@@ -167,31 +180,39 @@ class DunningKruger(Result):
             "at a ceiling. A floor that ratings cannot go below bends the curve too.",
         ]
 
-    @cached_property
-    def _trials(self) -> CrossedTrials:
-        return CrossedTrials(self.selection, self.by, self.seed, self._unit_keys)
+    @lazy
+    def _units(self) -> _Units:
+        selection, scale = self.selection, self.selection.scale
+        trials = selection.outcomes([*self.by, *self._unit_keys], question_keys(selection))
+        keys, unit, n, right = (
+            trials.groups[0].keys,
+            trials.groups[0].of_row,
+            trials.n,
+            trials.correct,
+        )
+        stated = as_probability(trials.ratings.pop(), scale.low, scale.high)
+        item = _item_numbers(trials.groups.pop(), selection.item_keys)
+        split = halves(unit, item, n, right, stated, self.seed)
 
-    @cached_property
+        # What others give on an item counts only within a group.
+        item += (int(item.max()) + 2) * group_rows(keys, self.by).of_row[unit] + 1
+        item = numbered(item)[1]
+        score, estimate = (series(unit, item, n, right, values) for values in (right, stated))
+        points = sum_by(unit, n, len(keys)), score.mean, estimate.mean
+        return _Units(keys, points, split, score, estimate)
+
+    @lazy
     def _names(self) -> list[str]:
         return group_names(self.groups.keys) if self.by else ["the agents together"]
 
     def _why_unfit(self, group: int) -> str:
         return _why_unfit(self.points[1][self.groups.of_row == group])
 
-    @cached_property
-    def _series(self) -> tuple[Series, Series]:
-        trials, unit = self._trials, self.units.of_row
-        items = trials.crossing.items
-        item = self.groups.of_row[unit] * (len(items) + 1) + items.of_row + 1
-        right = trials.correct.astype(np.float64)
-        rows = (unit, np.unique(item, return_inverse=True)[1], trials.n, right)
-        return series(*rows, right), series(*rows, trials.probability)
-
     def _verdict(self, group: int) -> Verdict:
         if (sample := self.samples.get(group)) is None:
             return Verdict(UNCLEAR, math.nan, f"It has {self._why_unfit(group)}.")
         own = np.flatnonzero(self.groups.of_row == group)
-        keys, (score, estimate) = self.units.keys.iloc[own], self._series
+        keys, score, estimate = self.units.iloc[own], self._units.score, self._units.estimate
         blocks = [group_rows(keys, [name]) for name in self._unit_keys] if self.ran_once else []
         shared = [block.of_row for block in blocks if len(block) < len(keys)]
         against_ability = bend(self.points[0][own], score.of(own), estimate.of(own), shared)
@@ -264,10 +285,18 @@ class DunningKruger(Result):
     def _build_units(self) -> pd.DataFrame:
         n, score, estimate = self.points
         values = {"trials": n.astype(np.int64), "score": score, "estimate": estimate}
-        return tidy(self.units.keys, values)
+        return tidy(self.units, values)
 
     def _build_difficulty(self) -> pd.DataFrame:
         return self.hard_easy.table()
+
+
+def _item_numbers(items: Groups, item_keys: Sequence[str]) -> Ints:
+    """Each row's question, numbered from 0, or NO_UNIT."""
+    question = questions(items.keys, item_keys)
+    is_known = question != NO_UNIT
+    question[is_known] = numbered(question[is_known])[1]
+    return question[items.of_row]
 
 
 def _why_unfit(score: Floats) -> str:

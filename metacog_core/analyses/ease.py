@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from metacog_core.arrays import Floats, ratio, sum_by
+from metacog_core.arrays import Floats, Ints, ratio, sum_by
 from metacog_core.errors import MetacogError, UnsupportedError
 from metacog_core.labels import MISSING
 from metacog_core.phrases import listed, quoted
@@ -13,6 +13,7 @@ from metacog_core.store.grouping import group_rows
 from metacog_core.store.selection import Selection
 
 AGENT_PREFIX = "agent:"
+SUSPECT_ORDER = "Accuracy is higher where difficulty is higher: check that order."
 # With fewer answers to an item, its rate is mostly 0 or 1 and says little about its ease.
 _ENOUGH_ANSWERS = 3
 
@@ -45,6 +46,14 @@ def describe(source: str) -> str:
         "pooled": "the accuracy of all agents pooled",
         "difficulty": "the declared difficulty",
     }.get(source, f"the accuracy of {source.removeprefix(AGENT_PREFIX)}")
+
+
+def runs_backwards(harder: Ints, n: Floats, right: Floats) -> bool:
+    """Whether the hardest level is answered better than the easiest, as if it were a pass rate."""
+    easiest, hardest = (
+        right[harder == end].sum() / n[harder == end].sum() for end in (harder.min(), harder.max())
+    )
+    return bool(hardest > easiest)
 
 
 def sources(selection: Selection) -> list[str]:

@@ -75,6 +75,10 @@ def find_factors(
 
 def is_within(selection: Selection, name: str) -> bool | None:
     """None for a column that does not vary at all."""
+    return selection.recall(("is within", name), lambda: _is_within(selection, name))
+
+
+def _is_within(selection: Selection, name: str) -> bool | None:
     keys = selection.counts([*selection.participant_keys, name]).keys
     keys = keys[keys[name] != MISSING]
     if keys[name].nunique() < 2:

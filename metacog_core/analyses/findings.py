@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from urllib.parse import urlencode
 
 import numpy as np
@@ -10,7 +9,8 @@ import pandas as pd
 
 from metacog_core.analyses.crossed import BOTH, Resampling
 from metacog_core.analyses.differences import Differences
-from metacog_core.analyses.folded_x import SUSPECT_ORDER, FoldedX
+from metacog_core.analyses.ease import SUSPECT_ORDER
+from metacog_core.analyses.folded_x import FoldedX
 from metacog_core.analyses.metrics import Metrics
 from metacog_core.analyses.result import Result, group_names, with_interval
 from metacog_core.analyses.slicing import mapped_scale_notes
@@ -20,6 +20,7 @@ from metacog_core.errors import UnsupportedError
 from metacog_core.measures.catalogue import MEASURES
 from metacog_core.phrases import joined
 from metacog_core.stats.intervals import Intervals
+from metacog_core.store.memo import lazy
 from metacog_core.store.selection import Selection
 
 _MOST_NAMED = 4
@@ -46,7 +47,7 @@ class Findings(Result):
         self._cells = Metrics(selection, cells, measures[2:], self.resampling)
         self._names = group_names(self._agents.groups.keys)
 
-    @cached_property
+    @lazy
     def findings(self) -> list[Finding]:
         sentences = {
             "accuracy": self._accuracy(),
@@ -59,7 +60,7 @@ class Findings(Result):
         ]
         return [*found, Finding("folded_x", self._folded_x(), "folded_x", {"resample": "true"})]
 
-    @cached_property
+    @lazy
     def weak_points(self) -> dict[str, str]:
         return weak_points(self._cells)
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from metacog_core.analyses.crossed import CrossedTrials, Resampling
-from metacog_core.analyses.ease import find_ease
+from metacog_core.analyses.ease import SUSPECT_ORDER, find_ease, runs_backwards
 from metacog_core.analyses.result import (
     WHY_BLANK,
     Result,
@@ -18,16 +17,17 @@ from metacog_core.analyses.result import (
     group_names,
     tidy,
 )
-from metacog_core.arrays import Floats, Ints, ratio, sum_by
+from metacog_core.arrays import Floats, Ints, a_row_of_each, numbered, ratio
 from metacog_core.errors import MetacogError, UnsupportedError
+from metacog_core.measures.counts import number_rows
 from metacog_core.phrases import count, listed
 from metacog_core.stats.intervals import Intervals, Means, means_of_parts
 from metacog_core.stats.resampling import percentile_intervals
 from metacog_core.store.grouping import Groups, group_rows
+from metacog_core.store.memo import lazy
 from metacog_core.store.selection import Selection
 
 MOST_BINS = 50
-SUSPECT_ORDER = "Accuracy is higher where difficulty is higher: check that order."
 _PUBLISHED_BINS = 4
 _MOST_DECLARED_LEVELS = 10
 _FEW_TRIALS = 10
@@ -79,26 +79,27 @@ class FoldedX(Result):
         within = group_rows(keys.iloc[known], [] if self._is_declared else scope)
         return known, deal(within.of_row, ease[known], self.bins)
 
-    @cached_property
+    @lazy
     def crossed(self) -> CrossedTrials:
         return CrossedTrials(
             self.selection, self.by, self.resampling.seed, list(self.ease.keys.columns)
         )
 
-    @cached_property
+    @lazy
     def curves(self) -> Curves:
         moments = self.selection.moments([*self.by, *self.ease.keys.columns])
         known, bins = self.place(moments.keys)
         keys, values = moments.keys.iloc[known], moments.values.iloc[known]
         groups, correct = group_rows(keys, self.by), values["correct"].to_numpy(dtype=np.int64)
         ids = (groups.of_row * self.bins + bins) * 2 + correct
-        _, first, point = np.unique(ids, return_index=True, return_inverse=True)
+        ids, point = numbered(ids)
+        first = a_row_of_each(point, len(ids))
         n, mean, squares = (values[name].to_numpy() for name in ("n", "mean", "squares"))
         confidence = means_of_parts(point, n, mean, squares, len(first))
         of_point = Groups(groups.keys, groups.of_row[first])
         return Curves(of_point, bins[first] + 1, correct[first], confidence)
 
-    @cached_property
+    @lazy
     def intervals(self) -> Intervals:
         plain = self.curves.confidence.intervals("no SD or interval from one trial")
         if not self.resampling.is_both:
@@ -107,7 +108,7 @@ class FoldedX(Result):
         limits = (min(self.selection.scale.low, plain.estimate.min()), self.selection.scale.high)
         return self.crossed.pooled_intervals(rows, point, ratio(total, n), plain, limits)
 
-    @cached_property
+    @lazy
     def slopes(self) -> list[Intervals]:
         """Each group's change with each bin: of errors, of correct answers, and of their gap."""
         curves, groups, slopes = self.curves, len(self.curves.groups), []
@@ -125,15 +126,13 @@ class FoldedX(Result):
             for slope in (*slopes, slopes[1] - slopes[0])
         ]
 
-    @cached_property
+    @lazy
     def _draws(self) -> tuple[Ints, Ints, Floats, Floats]:
         """The rows used and their points; each point's trials and confidence in each resample."""
         trials = self.crossed
         rows, bins = self.place(trials.keys)
         group = group_rows(trials.keys.iloc[rows], self.by).of_row
-        _, point = np.unique(
-            (group * self.bins + bins) * 2 + trials.correct[rows], return_inverse=True
-        )
+        _, point = numbered((group * self.bins + bins) * 2 + trials.correct[rows])
         return rows, point, *trials.crossing.pooled(rows, point, trials.confidence[rows])
 
     @property
@@ -157,7 +156,7 @@ class FoldedX(Result):
     def cautions(self, name: str) -> list[str]:
         notes, curves = super().cautions(name), self.curves
         notes.append(f"Ease comes from {self.ease.description}; bin 1 is the hardest.")
-        if left_out := self.selection.size.trials - int(curves.confidence.n.sum()):
+        if left_out := self.selection.trials - int(curves.confidence.n.sum()):
             lack = "no difficulty" if self._is_declared else "fewer than two answers to go by"
             notes.append(f"Left out: {count(left_out, 'trial')} on items with {lack}.")
         if self._is_declared:
@@ -204,10 +203,7 @@ class FoldedX(Result):
     def order_is_suspect(self) -> bool:
         """Whether the declared difficulty seems to run the wrong way, as a pass rate would."""
         curves, n = self.curves, self.curves.confidence.n
-        bins = int(curves.bin.max())
-        right, trials = (sum_by(curves.bin - 1, w, bins) for w in (n * curves.correct, n))
-        accuracy = ratio(right, trials)
-        return self._is_declared and bool(accuracy[-1] < accuracy[0])
+        return self._is_declared and runs_backwards(-curves.bin, n, n * curves.correct)
 
     def _build_curves(self) -> pd.DataFrame:
         return self._points({})
@@ -231,9 +227,10 @@ class FoldedX(Result):
 
 def deal(group: Ints, values: Floats, bins: int) -> Ints:
     """Deal each group's sorted distinct values into bins of equal count, larger bins first."""
-    by_group = pd.Series(values).groupby(group)
-    rank = by_group.rank(method="dense").to_numpy(dtype=np.int64) - 1
-    size, larger = np.divmod(by_group.transform("nunique").to_numpy(dtype=np.int64), bins)
+    first, row = number_rows(group, values)
+    distinct = np.bincount(group[first])
+    rank = row - (np.cumsum(distinct) - distinct)[group]
+    size, larger = (of_group[group] for of_group in np.divmod(distinct, bins))
     in_larger = larger * (size + 1)
     in_smaller = larger + (rank - in_larger) // np.maximum(size, 1)
     return np.asarray(np.where(rank < in_larger, rank // (size + 1), in_smaller))

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from metacog_core.analyses.crossed import CrossedTrials, Resampling
-from metacog_core.analyses.ease import describe
-from metacog_core.analyses.folded_x import SUSPECT_ORDER, FoldedX
+from metacog_core.analyses.ease import SUSPECT_ORDER, describe, runs_backwards
+from metacog_core.analyses.folded_x import FoldedX
 from metacog_core.analyses.result import WHY_BLANK, explain, tidy
-from metacog_core.arrays import Ints, ratio, sum_by
+from metacog_core.arrays import Ints, numbered, ratio, sum_by
 from metacog_core.errors import UnsupportedError
 from metacog_core.labels import MISSING
 from metacog_core.phrases import count
@@ -37,7 +37,7 @@ class HardEasy:
             self.levels, level = [str(number + 1) for number in range(bins)], bins - 1 - easier
         self._trials, self._left_out = trials, int(trials.n.sum() - trials.n[rows].sum())
         self.groups = group_rows(trials.keys.iloc[rows], by)
-        ids, point = np.unique(self.groups.of_row * len(self.levels) + level, return_inverse=True)
+        ids, point = numbered(self.groups.of_row * len(self.levels) + level)
         self.group: Ints = ids // len(self.levels)
         self.level: Ints = ids % len(self.levels)
 
@@ -56,8 +56,7 @@ class HardEasy:
 
     @property
     def order_is_suspect(self) -> bool:
-        right, n = (np.bincount(self.level, w) for w in (self.n * self.accuracy, self.n))
-        return not self._folded and bool(right[-1] / n[-1] > right[0] / n[0])
+        return not self._folded and runs_backwards(self.level, self.n, self.n * self.accuracy)
 
     def table(self) -> pd.DataFrame:
         values = {

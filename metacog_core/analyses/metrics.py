@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -25,11 +24,12 @@ from metacog_core.arrays import Bools, sum_by
 from metacog_core.measures.catalogue import SYMBOLS, find_measures
 from metacog_core.measures.counts import CountTable, Estimate
 from metacog_core.measures.information import MOST_LEVELS
-from metacog_core.measures.measure import Measure, Needs
+from metacog_core.measures.measure import Measure, Needs, estimates
 from metacog_core.phrases import count
 from metacog_core.stats.intervals import Intervals, Means, means_of_values
 from metacog_core.stats.resampling import percentile_intervals
 from metacog_core.store.grouping import Groups, group_rows
+from metacog_core.store.memo import lazy
 from metacog_core.store.selection import Selection
 
 FEW_TRIALS = 100
@@ -58,21 +58,21 @@ class Metrics(Result):
         self.measures = find_measures(measures)
         self.resampling = resampling or Resampling()
 
-    @cached_property
+    @lazy
     def cells(self) -> Cells:
         """A cell is one participant within one group."""
         return self._measure([*self.by, *self.selection.participant_keys])
 
-    @cached_property
+    @lazy
     def groups(self) -> Groups:
         return group_rows(self.cells.keys, self.by)
 
-    @cached_property
+    @lazy
     def crossed(self) -> CrossedTrials:
         further = task_columns(self.selection, self.measures)
         return CrossedTrials(self.selection, self.by, self.resampling.seed, further)
 
-    @cached_property
+    @lazy
     def differences(self) -> Differences:
         """Only asking for participants leaves the items out: the pairing is there to use them."""
         resampled = self.resampling.over != "participants"
@@ -167,18 +167,21 @@ class Metrics(Result):
 
     def _measure(self, keys: Sequence[str]) -> Cells:
         further = task_columns(self.selection, self.measures)
-        tally = self.selection.tally([*keys, *further])
-        cells = group_rows(tally.keys, keys)
-        counts = count_table(self.selection, tally, cells.of_row)
+        trials = self.selection.outcomes(
+            keys,
+            *([further] if further else []),
+            means_suffice=all(measure.means_suffice for measure in self.measures),
+        )
+        cells, counts = trials.groups[0].keys, count_table(self.selection, trials)
         if further:
-            counts, _ = with_task(counts, self.selection, tally, cells.of_row)
-        return Cells(cells.keys, counts, {m.name: m.compute(counts) for m in self.measures})
+            counts, _ = with_task(counts, self.selection, trials)
+        return Cells(cells, counts, estimates(counts, self.measures))
 
-    @cached_property
+    @lazy
     def _pooled(self) -> Cells:
         return self._measure(self.by)
 
-    @cached_property
+    @lazy
     def _resampled(self) -> dict[str, Intervals]:
         trials, scale = self.crossed, self.selection.scale
         rows, group = np.arange(len(trials.n)), group_rows(trials.keys, self.by).of_row

@@ -7,8 +7,10 @@ import pandas as pd
 
 from metacog_core.analyses.metrics import Metrics
 from metacog_core.analyses.result import confidence_format, extremes, group_names, tidy
-from metacog_core.arrays import sum_by
+from metacog_core.arrays import Floats, sum_by
+from metacog_core.stats.intervals import means_of_values
 from metacog_core.store.grouping import group_rows
+from metacog_core.store.memo import lazy
 from metacog_core.store.selection import Selection
 
 
@@ -21,9 +23,7 @@ class Overview(Metrics):
 
     @property
     def headline(self) -> str:
-        agents = Metrics(self.selection, ["agent"], ["accuracy", "confidence"])
-        names = group_names(agents.groups.keys)
-        accuracy, confidence = (agents.means(measure).mean for measure in agents.measures)
+        names, accuracy, confidence = self._by_agent
         digits = confidence_format(self.selection.scale)
         if len(names) > 3:
             return (
@@ -35,6 +35,21 @@ class Overview(Metrics):
             for name, right, sure in zip(names, accuracy, confidence, strict=True)
         )
         return f"{'; '.join(parts)} (scale {self.selection.scale})."
+
+    @lazy
+    def _by_agent(self) -> tuple[list[str], Floats, Floats]:
+        """The agents, and the means of their participants' accuracy and confidence."""
+        people = group_rows(self.cells.keys, self.selection.participant_keys)
+        agents, n = group_rows(people.keys, ["agent"]), self.cells.counts.n
+        accuracy, confidence = (
+            means_of_values(
+                agents.of_row,
+                np.bincount(people.of_row, n * estimate.values) / np.bincount(people.of_row, n),
+                len(agents),
+            ).mean
+            for estimate in self.cells.estimates.values()
+        )
+        return group_names(agents.keys), accuracy, confidence
 
     def _build_design(self) -> pd.DataFrame:
         groups = self.groups

@@ -1,14 +1,15 @@
 """Ratings before and after the question, against correctness (Singh et al. 2024)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from metacog_core.analyses.ratings import FIRST, LAST, NEITHER, Rated, Steps, Tallied, mean_of
 from metacog_core.analyses.result import (
+    MOST_LISTED,
     WHY_BLANK,
     Result,
     confidence_format,
@@ -18,12 +19,14 @@ from metacog_core.analyses.result import (
     interleaved,
     tidy,
 )
-from metacog_core.arrays import Bools, Floats, Ints, ratio, sum_by
+from metacog_core.arrays import Floats, Ints, ratio, sum_by
 from metacog_core.errors import MetacogError, UnsupportedError, check_range
 from metacog_core.labels import MISSING
 from metacog_core.phrases import count
-from metacog_core.stats.intervals import Means, means_of_parts
-from metacog_core.store.grouping import Groups, group_rows
+from metacog_core.progress import advance
+from metacog_core.stats.intervals import Means
+from metacog_core.store.grouping import group_rows
+from metacog_core.store.memo import lazy, once
 from metacog_core.store.selection import Selection
 from metacog_core.trials import Scale
 
@@ -39,7 +42,8 @@ PROFILES = {
     "difficulty": ("difficulty",),
     "grid": ("category", "difficulty"),
 }
-_Profile = tuple[Groups, Floats, Floats, dict[str, Floats]]
+_Profile = tuple[pd.DataFrame, Floats, Floats, dict[str, Floats]]
+_LISTED_STEPS = 100
 _DIGITS = 9  # So that 0.8 − 0.7 is as close as 8 − 7.
 
 
@@ -78,20 +82,6 @@ class Thresholds:
         return cls(high, low, close)
 
 
-@dataclass(frozen=True, eq=False)
-class Tallied:
-    """Trials at each distinct value of one rating or two (the columns of `values`)."""
-
-    group: Ints
-    values: Floats
-    correct: Floats
-    incorrect: Floats
-
-    @property
-    def n(self) -> Floats:
-        return self.correct + self.incorrect
-
-
 class PrePost(Result):
     tables = ("quadrants", "closeness", "summary", "pairs", "distribution", *PROFILES)
 
@@ -105,38 +95,35 @@ class PrePost(Result):
     ) -> None:
         super().__init__(selection, by)
         self.thresholds = Thresholds.on(selection.scale, high, low, close)
-        self._profiles: dict[str, _Profile] = {}
+        self._found: dict[str, Any] = {}
         self.groups = group_rows(selection.counts(self.by).keys, self.by)
-        found = {r: self._tally(self.by, [r])[1] for r in RATING_TITLES if r in selection.columns}
-        self.ratings = {role: rated for role, rated in found.items() if len(rated.group)}
 
-    @cached_property
-    def pairs(self) -> dict[str, Tallied]:
-        """Before and after, for each kind that has both."""
-        pairs = {
-            kind: self._tally(self.by, roles)[1]
-            for kind, roles in KINDS.items()
-            if set(roles) <= set(self.ratings)
-        }
-        return {kind: rated for kind, rated in pairs.items() if len(rated.group)}
+    @lazy
+    def ratings(self) -> dict[str, Rated]:
+        """Those that some trial has. Their classes are high, neither and low."""
+        present = {role: [role] for role in RATING_TITLES if role in self.selection.columns}
+        return self._rated(present, self._height)
 
-    @cached_property
+    @lazy
+    def pairs(self) -> dict[str, Rated]:
+        """After less before, for each kind that has both. Their classes are close and far."""
+        present = {kind: roles for kind, roles in KINDS.items() if set(roles) <= set(self.ratings)}
+        return self._rated(present, self._distance)
+
+    @property
     def means(self) -> dict[str, Means]:
-        return {role: _means(rated, len(self.groups)) for role, rated in self.ratings.items()}
+        return {role: rated.means for role, rated in self.ratings.items()}
 
-    def classes(self, table: str) -> dict[str, tuple[Tallied, Bools, Bools]]:
-        """For `quadrants`, each rating's high and low rows; else each pair's close and far ones."""
-        self.require(table)
-        if table == "quadrants":
-            return {
-                role: (rated, self._is_high(rated), self._is_low(rated))
-                for role, rated in self.ratings.items()
-            }
-        apart = {
-            kind: np.round(np.abs(np.diff(rated.values)[:, 0]), _DIGITS) > self.thresholds.close
-            for kind, rated in self.pairs.items()
-        }
-        return {kind: (self.pairs[kind], ~is_far, is_far) for kind, is_far in apart.items()}
+    def parts(self, table: str) -> dict[str, Rated]:
+        """The pairs or the ratings, whichever a table is about."""
+        if table in ("closeness", "pairs"):
+            self.require(table)
+            return self.pairs
+        return self.ratings
+
+    def tallied(self, rated: Rated, steps: Steps | None = None) -> Tallied:
+        """The trials at each value of a rating, or of a kind's pair."""
+        return Tallied.of(self.selection.outcomes(self.by, ratings=rated.roles), steps)
 
     @property
     def available(self) -> list[str]:
@@ -159,25 +146,26 @@ class PrePost(Result):
             raise UnsupportedError(f"{what} needs {need}, which this slice lacks.")
 
     def profile(self, name: str) -> _Profile:
-        """By category, difficulty or both: the groups, their trials, accuracy and mean ratings."""
-        if name not in self._profiles:
+        """By category, difficulty or both: the labels, their trials, accuracy and mean ratings."""
+
+        def compute() -> _Profile:
             self.require(name)
             keys = [*self.by, *self.profile_columns(name)]
-            groups, scored = self._tally(keys, [])
-            means = {r: _means(self._tally(keys, [r])[1], len(groups)).mean for r in self.ratings}
-            n, right = (sum_by(scored.group, t, len(groups)) for t in (scored.n, scored.correct))
-            self._profiles[name] = groups, n, right / n, means
-        return self._profiles[name]
+            scored = self.selection.outcomes(keys, ratings=())
+            (groups,), weights = scored.groups, (scored.n, scored.n * scored.correct)
+            n, right = (sum_by(groups.of_row, trials, len(groups)) for trials in weights)
+            means = {
+                role: mean_of(self.selection.outcomes(keys, ratings=[role]))
+                for role in self.ratings
+            }
+            return groups.keys, n, right / n, means
+
+        return once(self._found, name, compute)
 
     @property
     def headline(self) -> str:
-        names, groups = group_names(self.groups.keys), len(self.groups)
-        after = self.ratings["confidence"]
-        sure, errors = (
-            sum_by(after.group, after.incorrect * holds, groups)
-            for holds in (self._is_high(after), 1)
-        )
-        shares = extremes(names, ratio(sure, errors), ".0%")
+        names, errors = group_names(self.groups.keys), self.ratings["confidence"].counts[:, 0]
+        shares = extremes(names, ratio(errors[FIRST], errors.sum(axis=0)), ".0%")
         sentence = (
             f"The share of wrong answers given with high confidence is {shares}."
             if shares
@@ -185,17 +173,14 @@ class PrePost(Result):
         )
         if (both := self.pairs.get("absolute")) is None:
             return sentence
-        change = sum_by(both.group, both.n * np.diff(both.values)[:, 0], groups)
-        mean = ratio(change, sum_by(both.group, both.n, groups))
-        moved = extremes(names, mean, "+" + confidence_format(self.selection.scale))
+        moved = extremes(names, both.means.mean, "+" + confidence_format(self.selection.scale))
         return f"From before to after, the mean change in confidence is {moved}. {sentence}"
 
     def cautions(self, name: str) -> list[str]:
-        notes, limits, trials = super().cautions(name), self.thresholds, self.selection.size.trials
+        notes, limits, trials = super().cautions(name), self.thresholds, self.selection.trials
         if name == "quadrants":
             between = [
-                f"{role} {rated.n[~self._is_high(rated) & ~self._is_low(rated)].sum():,.0f}"
-                for role, rated in self.ratings.items()
+                f"{role} {rated.counts[NEITHER].sum():,.0f}" for role, rated in self.ratings.items()
             ]
             notes.append(
                 f"High is above {limits.high:.4g} and low below {limits.low:.4g}. Trials in "
@@ -203,13 +188,17 @@ class PrePost(Result):
             )
         if name == "closeness":
             notes.append(f"Close is before and after at most {limits.close:.4g} apart.")
-        parts = self.pairs if name in ("closeness", "pairs") else self.ratings
+        if name in ("pairs", "distribution") and (steps := self._listed(name)[1]):
+            notes.append(
+                f"There are too many distinct ratings to list, so this table rounds them to steps "
+                f"of {steps.size:.3g}. The other tables use them as they are."
+            )
         notes += [
             f"Left out of {part}: {count(absent, 'trial')} without that rating."
-            for part, rated in parts.items()
-            if (absent := trials - int(rated.n.sum()))
+            for part, rated in self.parts(name).items()
+            if (absent := trials - int(rated.counts.sum()))
         ]
-        if name in PROFILES and (self.profile(name)[0].keys == MISSING).any(axis=None):
+        if name in PROFILES and (self.profile(name)[0] == MISSING).any(axis=None):
             notes.append(f"Trials without a label are grouped as {MISSING}.")
         return notes + self._off_scale_notes()
 
@@ -226,11 +215,16 @@ class PrePost(Result):
             "rating.",
         ]
 
-    def _is_high(self, rated: Tallied) -> Bools:
-        return np.round(rated.values[:, 0], _DIGITS) > self.thresholds.high
+    def _height(self, rating: Floats) -> Ints:
+        rounded = np.round(rating, _DIGITS)
+        return (
+            NEITHER
+            + (rounded < self.thresholds.low).astype(np.int64)
+            - (rounded > self.thresholds.high)
+        )
 
-    def _is_low(self, rated: Tallied) -> Bools:
-        return np.round(rated.values[:, 0], _DIGITS) < self.thresholds.low
+    def _distance(self, change: Floats) -> Ints:
+        return np.where(np.round(np.abs(change), _DIGITS) > self.thresholds.close, LAST, FIRST)
 
     def _off_scale_notes(self) -> list[str]:
         scale, notes = self.selection.scale, []
@@ -243,14 +237,14 @@ class PrePost(Result):
                 )
         return notes
 
-    def _tally(self, keys: Sequence[str], roles: Sequence[str]) -> tuple[Groups, Tallied]:
-        """All groups, and the trials that have these ratings, sorted by group and value."""
-        tally = self.selection.tally(keys, roles)
-        groups = group_rows(tally.keys, keys)
-        summed = tally.values.assign(group=groups.of_row).groupby(["group", *roles]).sum()
-        frame = summed.reset_index()
-        columns = (frame[names].to_numpy() for names in ("correct", "incorrect"))
-        return groups, Tallied(frame["group"].to_numpy(), frame[list(roles)].to_numpy(), *columns)
+    def _rated(
+        self, parts: Mapping[str, Sequence[str]], classify: Callable[[Floats], Ints]
+    ) -> dict[str, Rated]:
+        found: dict[str, Rated] = {}
+        for part, roles in parts.items():
+            advance(len(found) / len(parts), "Counting ratings")
+            found[part] = Rated.of(roles, self.selection.outcomes(self.by, ratings=roles), classify)
+        return {part: rated for part, rated in found.items() if rated.counts.any()}
 
     def _stacked(self, column: str, parts: Mapping[str, Mapping[str, object]]) -> pd.DataFrame:
         """A row for each group and part, group by group."""
@@ -260,23 +254,45 @@ class PrePost(Result):
         )
         return interleaved(frames)
 
-    def _by_outcome(self, rated: Tallied, **classes: Bools) -> dict[str, object]:
+    def _by_outcome(self, rated: Rated, first: str, last: str) -> dict[str, object]:
         """A group without the rating is blank, since 0 would say that none was high."""
-        groups = len(self.groups)
-        is_absent = sum_by(rated.group, rated.n, groups) == 0
+        is_absent = rated.means.n == 0
         counts: dict[str, object] = {
             f"{name}_{outcome}": pd.arrays.IntegerArray(
-                sum_by(rated.group, trials * holds, groups).astype(np.int64), is_absent
+                rated.counts[kind, correct].astype(np.int64), is_absent
             )
-            for name, holds in classes.items()
-            for outcome, trials in (("correct", rated.correct), ("incorrect", rated.incorrect))
+            for name, kind in ((first, FIRST), (last, LAST))
+            for outcome, correct in (("correct", 1), ("incorrect", 0))
         }
-        return counts | {WHY_BLANK: explain(groups, {"no trial has that rating": is_absent})}
+        reasons = explain(len(is_absent), {"no trial has that rating": is_absent})
+        return counts | {WHY_BLANK: reasons}
 
-    def _listed(self, column: str, parts: Mapping[str, Tallied], *names: str) -> pd.DataFrame:
+    def _listed(self, table: str) -> tuple[dict[str, Tallied], Steps | None]:
+        """Each part's trials by value, and the steps that values had to be rounded to."""
+
+        def compute() -> tuple[dict[str, Tallied], Steps | None]:
+            parts, scale, found = self.parts(table), self.selection.scale, {}
+            for part, rated in parts.items():
+                if not (tallied := self._tallied_if_few(rated, MOST_LISTED // len(parts))):
+                    steps = Steps(scale.low, (scale.high - scale.low) / _LISTED_STEPS)
+                    return {name: self.tallied(each, steps) for name, each in parts.items()}, steps
+                found[part] = tallied
+            return found, None
+
+        return once(self._found, table, compute)
+
+    def _tallied_if_few(self, rated: Rated, most: int) -> Tallied | None:
+        trials = self.selection.outcomes(self.by, ratings=rated.roles)
+        # A look at the first rows spares sorting millions of continuous ratings.
+        if np.isfinite(np.unique(trials.ratings[0][: 2 * most])).sum() > most:
+            return None
+        tallied = Tallied.of(trials)
+        return tallied if len(tallied.group) <= most else None
+
+    def _listing(self, table: str, column: str, *names: str) -> pd.DataFrame:
         """A row for each group, part, value and outcome that has trials."""
         frames = []
-        for part, rated in parts.items():
+        for part, rated in self._listed(table)[0].items():
             trials = np.c_[rated.incorrect, rated.correct]
             row, outcome = np.nonzero(trials)
             values = dict(zip(names, rated.values[row].T, strict=True))
@@ -287,17 +303,12 @@ class PrePost(Result):
         return interleaved(frames)
 
     def _build_quadrants(self) -> pd.DataFrame:
-        parts = {
-            role: self._by_outcome(rated, high=high, low=low)
-            for role, (rated, high, low) in self.classes("quadrants").items()
-        }
+        parts = {role: self._by_outcome(r, "high", "low") for role, r in self.ratings.items()}
         return self._stacked("rating", parts)
 
     def _build_closeness(self) -> pd.DataFrame:
-        parts = {
-            kind: self._by_outcome(rated, close=close, far=far)
-            for kind, (rated, close, far) in self.classes("closeness").items()
-        }
+        pairs = self.parts("closeness")
+        parts = {kind: self._by_outcome(rated, "close", "far") for kind, rated in pairs.items()}
         return self._stacked("kind", parts)
 
     def _build_summary(self) -> pd.DataFrame:
@@ -312,17 +323,16 @@ class PrePost(Result):
         return self._stacked("rating", parts)
 
     def _build_pairs(self) -> pd.DataFrame:
-        self.require("pairs")
-        return self._listed("kind", self.pairs, "before", "after")
+        return self._listing("pairs", "kind", "before", "after")
 
     def _build_distribution(self) -> pd.DataFrame:
-        return self._listed("rating", self.ratings, "value")
+        return self._listing("distribution", "rating", "value")
 
     def _profile_table(self, name: str) -> pd.DataFrame:
-        groups, n, accuracy, means = self.profile(name)
+        keys, n, accuracy, means = self.profile(name)
         reasons = {f"no trial has {role}": np.isnan(mean) for role, mean in means.items()}
         values = {"n": n.astype(np.int64), "accuracy": accuracy, **means}
-        return tidy(groups.keys, {**values, WHY_BLANK: explain(len(groups), reasons)})
+        return tidy(keys, {**values, WHY_BLANK: explain(len(keys), reasons)})
 
     def _build_category(self) -> pd.DataFrame:
         return self._profile_table("category")
@@ -332,7 +342,3 @@ class PrePost(Result):
 
     def _build_grid(self) -> pd.DataFrame:
         return self._profile_table("grid")
-
-
-def _means(rated: Tallied, groups: int) -> Means:
-    return means_of_parts(rated.group, rated.n, rated.values[:, 0], np.zeros(len(rated.n)), groups)

@@ -5,12 +5,24 @@ from typing import Self
 
 import numpy as np
 
-from metacog_core.arrays import Floats, Ints, ratio, sum_by
+from metacog_core.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    a_row_of_each,
+    numbered,
+    ratio,
+    sum_by,
+)
+from metacog_core.measures.counts import number_rows
+from metacog_core.progress import advance
 from metacog_core.stats.intervals import Means, means_of_values
 from metacog_core.stats.self_assessment import QUARTILES, pearson, quartile
+from metacog_core.stats.summing import matrix_of_sums
 
 SHUFFLES, SPLITS = 1000, 50
 _SHUFFLED_VALUES = 5_000_000
+_ROWS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,21 +98,49 @@ def _mean_of_known(values: Floats) -> Floats:
 
 
 def halves(
-    unit: Ints, item: Ints, n: Floats, right: Floats, stated: Floats, seed: int
+    unit: Ints, item: Ints, n: Floats, right: Bools, stated: Floats, seed: int
 ) -> tuple[Floats, Floats, Floats]:
     """For random halves of the items, each used both ways round: a Sample's three halves.
 
     Rows are `n` trials with the same outcome and probability. Trials whose item is below 0 are
     dealt on their own.
     """
-    rng, units, is_loose = np.random.default_rng(seed), int(unit.max()) + 1, item < 0
-    scores, estimates = [], []
-    for _ in range(SPLITS):
-        first = n * (rng.permutation(int(item.max()) + 1) % 2)[item] if item.max() >= 0 else n * 0
-        first[is_loose] = rng.binomial(n[is_loose].astype(np.int64), 0.5)
-        for half in (first, n - first):
-            trials = sum_by(unit, half, units)
-            scores.append(ratio(sum_by(unit, half * right, units), trials))
-            estimates.append(ratio(sum_by(unit, half * stated, units), trials))
-    other = np.arange(2 * SPLITS) ^ 1
-    return np.array(scores), np.array(scores)[other], np.array(estimates)[other]
+    rng, units, items = np.random.default_rng(seed), int(unit.max()) + 1, int(item.max()) + 1
+    loose, loose_n = _like_trials(np.flatnonzero(item < 0), unit, n, right, stated)
+    loose_unit, loose_terms = unit[loose], (np.float64(1), right[loose], stated[loose])
+
+    # (Trials, correct, stated) × units × (the first half of each split, then the whole).
+    sums, is_first = np.zeros((3, units, SPLITS + 1)), np.ones((items, SPLITS + 1), dtype=bool)
+    for split in range(SPLITS + 1):
+        advance(split / SPLITS, "Splitting the items")
+        first = loose_n
+        if split < SPLITS:
+            is_first[:, split], first = rng.permutation(items) % 2, rng.binomial(loose_n, 0.5)
+        if len(loose):
+            sums[:, :, split] = [sum_by(loose_unit, first * term, units) for term in loose_terms]
+    for start in range(0, len(unit) if items else 0, _ROWS_AT_ONCE):
+        rows = start + np.flatnonzero(item[start : start + _ROWS_AT_ONCE] >= 0)
+        (who, by_unit), (which, by_item) = numbered(unit[rows]), numbered(item[rows])
+        weights, trials = is_first[which].astype(np.float64), n[rows]
+        for total, term in zip(
+            sums, (trials, trials * right[rows], trials * stated[rows]), strict=True
+        ):
+            entries = [(by_unit, by_item, term)]
+            total[who] += matrix_of_sums(entries, len(who), len(which)) @ weights
+
+    def both_ways(total: Floats) -> Floats:
+        first = total[:, :-1].T
+        return np.stack([first, total[:, -1] - first], axis=1).reshape(2 * SPLITS, units)
+
+    trials, other = both_ways(sums[0]), np.arange(2 * SPLITS) ^ 1
+    scores, estimates = (ratio(both_ways(total), trials) for total in sums[1:])
+    return scores, scores[other], estimates[other]
+
+
+def _like_trials(
+    rows: Ints, unit: Ints, n: Floats, right: Bools, stated: Floats
+) -> tuple[Ints, Ints]:
+    """A row for each kind among these, and its trials, in an order that ignores the file's."""
+    _, rating = number_rows(unit[rows], stated[rows])
+    kinds, kind = numbered(2 * rating + right[rows])
+    return rows[a_row_of_each(kind, len(kinds))], sum_by(kind, n[rows], 0).astype(np.int64)

@@ -8,14 +8,17 @@ import numpy as np
 import pandas as pd
 
 from metacog_core.analyses.slicing import provenance, require_trials, slice_notes
-from metacog_core.arrays import Bools
+from metacog_core.arrays import Bools, a_row_of_each, numbered
 from metacog_core.errors import MetacogError
 from metacog_core.ingest.table import unused_name
 from metacog_core.phrases import count, joined, quoted
 from metacog_core.stats.intervals import Intervals
+from metacog_core.store.memo import once
 from metacog_core.store.selection import Selection
 from metacog_core.trials import Scale
 
+# A table with a row for each distinct rating is thinned beyond this, and says so.
+MOST_LISTED = 1_000_000
 WHY_BLANK = "why_blank"
 
 
@@ -32,7 +35,7 @@ class Result(ABC):
             require_trials(selection)
         self.selection = selection
         self.by = list(dict.fromkeys(selection.column(name) for name in by))
-        self._built: dict[str, pd.DataFrame] = {}
+        self._built: dict[str, Any] = {}
 
     def table_name(self, name: str | None) -> str:
         if name and name not in self.tables:
@@ -44,11 +47,9 @@ class Result(ABC):
     def table(self, name: str | None = None, *, reasons: bool = False) -> pd.DataFrame:
         """A tidy table. With `reasons`, a last column explains the blanks, if there are any."""
         name = self.table_name(name)
-        if name not in self._built:
-            self._built[name] = getattr(self, f"_build_{name}")()
-        frame = self._built[name]
+        frame: pd.DataFrame = once(self._built, name, getattr(self, f"_build_{name}"))
         keep = reasons and WHY_BLANK in frame and (frame[WHY_BLANK] != "").any()
-        return frame.copy() if keep else frame.drop(columns=WHY_BLANK, errors="ignore")
+        return frame.copy(deep=False) if keep else frame.drop(columns=WHY_BLANK, errors="ignore")
 
     def notes(self, name: str | None = None) -> list[str]:
         """All that a reader of this table must know: origin, cautions and why cells are blank."""
@@ -81,10 +82,14 @@ def tidy(keys: pd.DataFrame, values: Mapping[str, Any]) -> pd.DataFrame:
     for name in keys.columns:
         taken = [*values, *keys.columns, WHY_BLANK]
         shown = unused_name(name, taken) if name in values or name == WHY_BLANK else name
-        columns[shown] = (
-            keys[name].astype("str").astype("int64" if name == "correct" else "str").array
-        )
+        columns[shown] = as_text(keys[name]).astype("int64" if name == "correct" else "str").array
     return pd.DataFrame(columns | dict(values))
+
+
+def as_text(labels: "pd.Series[Any]") -> "pd.Series[str]":
+    if not isinstance(coded := labels.array, pd.Categorical):
+        return labels.astype("str")
+    return pd.Series(coded.categories.astype("str").array.take(coded.codes), index=labels.index)
 
 
 def interleaved(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
@@ -98,17 +103,25 @@ def group_names(keys: pd.DataFrame, separator: str = " · ") -> list[str]:
         return ["All trials"] * len(keys)
     parts = []
     for name in keys.columns:
-        labels = keys[name].astype("str")
-        parts.append(labels.where(~labels.str.fullmatch(r"[-+.0-9]+"), f"{name} " + labels))
+        labels = as_text(keys[name])
+        parts.append(
+            labels.where(~labels.str.fullmatch(r"[-+.0-9]+"), f"{name} " + labels).tolist()
+        )
     return [separator.join(labels) for labels in zip(*parts, strict=True)]
 
 
 def explain(rows: int, reasons: Mapping[str, Bools]) -> list[str]:
     """For each row, the reasons that hold for it."""
-    texts = np.full(rows, "", dtype=object)
-    for reason, holds in reasons.items():
-        texts[holds] += f"; {reason}"
-    return [text.removeprefix("; ") for text in texts]
+    reasons = {reason: holds for reason, holds in reasons.items() if holds.any()}
+    kind = np.zeros(rows, dtype=np.int64)
+    for holds in reasons.values():
+        kind = numbered(2 * kind + holds)[1]
+    texts = [
+        "; ".join(reason for reason, holds in reasons.items() if holds[row])
+        for row in a_row_of_each(kind, int(kind.max(initial=-1)) + 1)
+    ]
+    explained: list[str] = np.array(texts, dtype=object)[kind].tolist()
+    return explained
 
 
 def confidence_format(scale: Scale) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,7 @@ from metacog_core.labels import MISSING
 from metacog_core.phrases import count, quoted
 from metacog_core.stats.regression import Lines, compare_lines, fit_lines
 from metacog_core.store.grouping import Groups, group_rows
+from metacog_core.store.memo import lazy
 from metacog_core.store.selection import Selection
 
 UNITS = ("item", "participant")
@@ -43,7 +43,7 @@ class Scatter(Result):
                 "participant, or import the table again with a column as item."
             )
 
-    @cached_property
+    @lazy
     def points(self) -> Points:
         selection = self.selection
         within = ["condition"] if "condition" in selection.columns else []
@@ -62,11 +62,11 @@ class Scatter(Result):
         )
         return Points(points.keys, trials, correct / trials, confidence / trials)
 
-    @cached_property
+    @lazy
     def groups(self) -> Groups:
         return group_rows(self.points.keys, self.by)
 
-    @cached_property
+    @lazy
     def lines(self) -> Lines:
         points = self.points
         return fit_lines(self.groups.of_row, points.accuracy, points.confidence, len(self.groups))
@@ -80,7 +80,7 @@ class Scatter(Result):
 
     def cautions(self, name: str) -> list[str]:
         notes = super().cautions(name)
-        if left_out := self.selection.size.trials - int(self.points.trials.sum()):
+        if left_out := self.selection.trials - int(self.points.trials.sum()):
             notes.append(f"Left out: {count(left_out, 'trial')} without an item.")
         if single := int((self.points.trials == 1).sum()):
             notes.append(

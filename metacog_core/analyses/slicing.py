@@ -24,8 +24,8 @@ def checked_slice(selection: Selection, where: Mapping[str, Sequence[str]]) -> S
 
 
 def require_trials(selection: Selection) -> None:
-    if selection.size.trials == 0:
-        unscored = selection.size.unscored
+    if selection.trials == 0:
+        unscored = selection.unscored
         only = f"only {count(unscored, 'unscored trial')}" if unscored else "no trials"
         if not selection.where:
             raise MetacogError(f"There is nothing to measure: so far the data has {only}.")
@@ -61,7 +61,7 @@ def grading_notes(selection: Selection) -> list[str]:
 
 
 def unscored_notes(selection: Selection) -> list[str]:
-    if not selection.size.unscored:
+    if not selection.unscored:
         return []
     scored, unscored = (
         part.values["n"].groupby(part.keys["agent"]).sum()
@@ -70,7 +70,7 @@ def unscored_notes(selection: Selection) -> list[str]:
     rates = (unscored / unscored.add(scored, fill_value=0)).dropna().sort_values(ascending=False)
     shares = ", ".join(f"{rate:.1%} of {quoted(str(agent))}" for agent, rate in rates.items())
     return [
-        f"Left out of every measure: {count(selection.size.unscored, 'unscored trial')}, without "
+        f"Left out of every measure: {count(selection.unscored, 'unscored trial')}, without "
         f"a correctness or a confidence ({shares})."
     ]
 

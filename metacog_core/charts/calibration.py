@@ -95,18 +95,25 @@ def _curves(
     keys = result.groups.keys
     groups = theme.labelled(keys, look, theme.panel_columns(keys, look))
     sizes = np.bincount(curve.group)
-    order = np.arange(len(curve.group)) - (np.cumsum(sizes) - sizes)[curve.group]
-    every = -(-sizes * len(sizes) // theme.MOST_POINTS)[curve.group]
-    is_kept = (order % every == 0) | (order == sizes[curve.group] - 1)
-    if not is_kept.all():
+    every = -(-sizes * len(sizes) // theme.most_points(groups))
+    starts = np.cumsum(sizes) - sizes
+    kept = np.concatenate(
+        [
+            start + np.unique(np.r_[0:size:step, size - 1])
+            for start, size, step in zip(starts, sizes, every, strict=True)
+        ]
+    )
+    if len(kept) < len(curve.group):
         caption += " Long curves are drawn through evenly spaced thresholds."
-    points = groups.iloc[curve.group].assign(
-        x=curve.x,
-        y=curve.y,
-        threshold=curve.threshold,
-        order=order,
-        size=np.where(sizes[curve.group] <= _MOST_DOTTED, 35, 6),
-    )[is_kept & ~np.isnan(curve.x + curve.y)]
+    kept = kept[~np.isnan(curve.x[kept] + curve.y[kept])]
+    group = curve.group[kept]
+    points = groups.iloc[group].assign(
+        x=curve.x[kept],
+        y=curve.y[kept],
+        threshold=curve.threshold[kept],
+        order=kept - starts[group],
+        size=np.where(sizes[group] <= _MOST_DOTTED, 35, 6),
+    )
 
     columns, width, height = theme.panel_grid(groups["panel"].nunique(), height=350)
     width = min(width, 560) if is_roc else width

@@ -21,15 +21,21 @@ def distribution_chart(
     groups = theme.labelled(keys, look, facets)
     groups["row"] = group_names(keys.drop(columns=facets) if len(result.by) > 1 else keys)
     rows = list(dict.fromkeys(groups["row"]))
-    people = np.array(group_names(result.cells.keys[["participant"]]))
+    measured = np.array([result.cells.estimates[measure.name].values for measure in measures])
+    known = np.flatnonzero(~np.isnan(measured))
+    of_measure, drawn = np.divmod(known[theme.sampled(len(known), groups)], measured.shape[1])
 
     points, means, anchors = [], [], []
-    for position, measure in enumerate(measures):
+    for position, (measure, values) in enumerate(zip(measures, measured, strict=True)):
         in_panel = theme.subpanels(groups, [m.title for m in measures], position)
-        values, mean = result.cells.estimates[measure.name].values, result.means(measure)
-        cells = in_panel.iloc[result.groups.of_row].assign(value=values, who=people)
-        cells["is_alone"] = (mean.n == 1)[result.groups.of_row]
-        points.append(cells[~np.isnan(values)])
+        cells, mean = drawn[of_measure == position], result.means(measure)
+        group = result.groups.of_row[cells]
+        people = group_names(result.cells.keys[["participant"]].iloc[cells])
+        points.append(
+            in_panel.iloc[group].assign(
+                value=values[cells], who=people, is_alone=mean.n[group] == 1
+            )
+        )
         ends = result.intervals(measure)
         summary = in_panel.assign(value=mean.mean, low=ends.low, high=ends.high, n=mean.n)
         means.append(summary[(mean.n > 1) | ~np.isnan(ends.low)])
@@ -46,15 +52,14 @@ def distribution_chart(
                 low=np.nanmin(shown), high=np.nanmax(shown), value=line, is_reference=is_reference
             )
         )
-    dots = pd.concat(points)
-    total, dots = len(dots), dots.iloc[theme.sampled(len(dots))]
+    dots = pd.concat(points).drop(columns="series")
 
     panel_count = len(measures) * (int(groups["panel_order"].max()) + 1)
     columns = min(panel_count, 2 if len(measures) == 2 or panel_count == 4 else 3)
     width = (theme.WIDTH - theme.label_width(rows)) // columns - 32
     row_height = int(np.clip(330 / len(rows) / -(-panel_count // columns), 24, 90))
     dots = dots.assign(
-        jitter=np.random.default_rng(0).uniform(-1, 1, len(dots)) * ~dots["is_alone"]
+        jitter=np.random.default_rng(0).uniform(-1, 1, len(dots)).round(3) * ~dots["is_alone"]
     )
 
     y = theme.row_axis(rows)
@@ -100,4 +105,4 @@ def distribution_chart(
     if len(data["means"]):
         marks = "Diamonds: means, with" if (data["means"]["n"] > 1).any() else "Bars:"
         caption += f" {marks} {theme.interval_caption(result.resampling)}."
-    return theme.finish(chart, data, result, look, caption, total)
+    return theme.finish(chart, data, result, look, caption, len(known))

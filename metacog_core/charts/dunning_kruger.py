@@ -74,8 +74,8 @@ def _quartiles(result: DunningKruger, look: theme.Look) -> theme.Chart:
 
 def _units(result: DunningKruger, look: theme.Look) -> theme.Chart:
     _, score, estimate = result.points
-    groups, keys = theme.labelled(result.groups.keys, look, result.by), result.units.keys
-    shown = theme.sampled(len(keys))
+    groups, keys = theme.labelled(result.groups.keys, look, result.by), result.units
+    shown = theme.sampled(len(keys), groups)
     dots = groups.iloc[result.groups.of_row[shown]].assign(
         x=score[shown], y=estimate[shown], which=group_names(keys.iloc[shown])
     )

@@ -13,8 +13,8 @@ _ROW_HEIGHT = 26
 
 
 def heat_map(result: PrePost, look: theme.Look) -> theme.Chart:
-    cells, n, accuracy, means = result.profile("grid")
-    keys, scale = cells.keys, result.selection.scale
+    keys, n, accuracy, means = result.profile("grid")
+    scale = result.selection.scale
     if len(keys) * (len(means) + 1) > 2 * theme.MOST_POINTS:
         raise MetacogError(f"{len(keys):,} cells are too many to draw. Filter them to fewer.")
     by = [name for name in result.by if name not in ("category", "difficulty")]

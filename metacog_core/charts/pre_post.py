@@ -46,10 +46,10 @@ def _means(result: PrePost, look: theme.Look) -> theme.Chart:
 
 def _lines(result: PrePost, look: theme.Look, across: str) -> theme.Chart:
     """A panel for each rating, and one for accuracy."""
-    cells, n, accuracy, means = result.profile(across)
+    keys, n, accuracy, means = result.profile(across)
     scale = result.selection.scale
-    lines = theme.series(cells.keys, [name for name in result.by if name != across], look)
-    lines = lines.assign(level=cells.keys[across].astype("str").array, n=n)
+    lines = theme.series(keys, [name for name in result.by if name != across], look)
+    lines = lines.assign(level=keys[across].astype("str").array, n=n)
     titles = [*(RATING_TITLES[role] for role in means), "Accuracy"]
     points, spans = [], []
     for position, values in enumerate([*means.values(), accuracy]):
@@ -60,7 +60,7 @@ def _lines(result: PrePost, look: theme.Look, across: str) -> theme.Chart:
         result,
         look,
         pd.concat(points),
-        levels=theme.levels_of(cells.keys, across),
+        levels=theme.levels_of(keys, across),
         titles=(across, None),
         caption=f"Mean ratings ({scale}) and accuracy, over trials.",
         spans=pd.concat(spans),

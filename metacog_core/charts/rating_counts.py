@@ -4,12 +4,11 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from metacog_core.analyses.pre_post import RATING_TITLES, PrePost, Tallied
+from metacog_core.analyses.pre_post import RATING_TITLES, PrePost
+from metacog_core.analyses.ratings import FEW_VALUES, FIRST, LAST, NEITHER, Steps
 from metacog_core.analyses.result import group_names
-from metacog_core.arrays import Floats, sum_by
 from metacog_core.charts import theme
 
-_MOST_STEPS = 21
 _CLASS_COLOURS = ("#009E73", "#D55E00", "#c4c7cd", "#F2B98C", "#99D8C7")
 
 
@@ -20,10 +19,10 @@ def class_bars(result: PrePost, look: theme.Look, table: str) -> theme.Chart:
     first, last = ("High", "Low") if table == "quadrants" else ("Close", "Far")
     names = [f"{first}, correct", f"{first}, incorrect", "Neither", f"{last}, incorrect"]
     colours = dict(zip([*names, f"{last}, correct"], _CLASS_COLOURS, strict=True))
-    for position, (part, (rated, one, other)) in enumerate(result.classes(table).items()):
-        classes = [rated.correct * one, rated.incorrect * one, rated.n * ~(one | other)]
-        classes += [rated.incorrect * other, rated.correct * other]
-        counts = np.array([sum_by(rated.group, trials, len(rows)) for trials in classes])
+    for position, (part, rated) in enumerate(result.parts(table).items()):
+        counts = np.vstack(
+            [rated.counts[FIRST, ::-1], rated.counts[NEITHER].sum(axis=0), rated.counts[LAST]]
+        )
         shares = counts / np.maximum(counts.sum(axis=0), 1)
         for name, n, share, end in zip(colours, counts, shares, shares.cumsum(axis=0), strict=True):
             values = {"row": rows, "n": n, "x": end - share, "end": end, "middle": end - share / 2}
@@ -62,7 +61,7 @@ def class_bars(result: PrePost, look: theme.Look, table: str) -> theme.Chart:
 def before_against_after(result: PrePost, look: theme.Look) -> theme.Chart:
     """A circle's area is its number of trials, and the two outcomes sit side by side."""
     titles = [kind.capitalize() for kind in result.pairs]
-    points, step, ends, caption = _stepped(result, look, list(result.pairs.values()), titles, 11)
+    points, step, ends, caption = _stepped(result, look, "pairs", titles, 11)
     points["x"] = points["v0"] + np.where(points["outcome"] == "Correct", -0.2, 0.2) * step
     points["y"] = points["v1"]
     panels = points["panel"].nunique()
@@ -109,9 +108,7 @@ def before_against_after(result: PrePost, look: theme.Look) -> theme.Chart:
 
 def histograms(result: PrePost, look: theme.Look) -> theme.Chart:
     titles = [RATING_TITLES[role] for role in result.ratings]
-    bars, step, ends, caption = _stepped(
-        result, look, list(result.ratings.values()), titles, _MOST_STEPS
-    )
+    bars, step, ends, caption = _stepped(result, look, "distribution", titles, FEW_VALUES)
     bars = bars.sort_values("outcome", ascending=False, kind="stable")  # Errors at the bottom.
     share = bars["n"] / bars.groupby("panel")["n"].transform("sum")
     top = share.groupby([bars["panel"], bars["v0"]]).cumsum()
@@ -141,27 +138,26 @@ def histograms(result: PrePost, look: theme.Look) -> theme.Chart:
 
 
 def _stepped(
-    result: PrePost, look: theme.Look, parts: list[Tallied], titles: list[str], most: int
+    result: PrePost, look: theme.Look, table: str, titles: list[str], most: int
 ) -> tuple[pd.DataFrame, float, tuple[float, float], str]:
     """Trials by panel, outcome and value (v0, v1), rounded to `most` steps if there are too many.
 
     Also the size of a step, the ends of the axis, and a caption if values were rounded.
     """
     groups, scale = theme.labelled(result.groups.keys, look, result.by), result.selection.scale
-    distinct = np.unique(np.concatenate([rated.values.ravel() for rated in parts]))
+    parts = result.parts(table)
+    distinct = np.unique(np.concatenate([rated.values for rated in parts.values()]))
     ends = (min(scale.low, float(distinct[0])), max(scale.high, float(distinct[-1])))
     step = min(float(np.diff(distinct).min(initial=np.inf)), (ends[1] - ends[0]) / 9)
-    is_rounded = (ends[1] - ends[0]) / step > _MOST_STEPS - 0.5
+    is_rounded = (ends[1] - ends[0]) / step > FEW_VALUES - 0.5
     if is_rounded:
         step = (ends[1] - ends[0]) / (most - 1)
 
-    def placed(values: Floats) -> Floats:
-        return ends[0] + np.floor((values - ends[0]) / step + 0.5) * step if is_rounded else values
-
     frames = []
-    for position, rated in enumerate(parts):
+    for position, part in enumerate(parts.values()):
+        rated = result.tallied(part, Steps(ends[0], step) if is_rounded else None)
         rows = theme.subpanels(groups, titles, position)[["panel", "panel_order"]].iloc[rated.group]
-        rows = rows.assign(**{f"v{i}": v for i, v in enumerate(placed(rated.values).round(9).T)})
+        rows = rows.assign(**{f"v{i}": v for i, v in enumerate(rated.values.round(9).T)})
         for outcome, n in zip(theme.OUTCOMES, (rated.correct, rated.incorrect), strict=True):
             frames.append(rows.assign(outcome=outcome, n=n)[n > 0])
     every = pd.concat(frames)

@@ -4,8 +4,6 @@ Fields have fixed names and users' text is only ever a value or a title, because
 dots, brackets and quotes in a field's name as syntax.
 """
 
-import hashlib
-import json
 import math
 import textwrap
 from collections.abc import Mapping, Sequence
@@ -23,12 +21,13 @@ from metacog_core.analyses.slicing import grading_notes
 from metacog_core.arrays import Ints
 from metacog_core.errors import MetacogError
 from metacog_core.store.grouping import group_rows
-from metacog_core.table_text import records
 
 Chart = alt.FacetChart
 
 MOST_POINTS = 4000
 MOST_GROUPS = 400
+# Of JSON: for all points together, and for one point apart from its labels.
+_MOST_BYTES, _POINT_BYTES = 1_000_000, 190
 GREY = "#8a8f98"
 WIDTH = 890
 _LONGEST_LABEL = 230
@@ -203,10 +202,16 @@ def layer(name: str) -> alt.Chart:
     return chart
 
 
-def sampled(points: int) -> Ints:
-    if points <= MOST_POINTS:
+def most_points(groups: pd.DataFrame) -> int:
+    """Every point carries its group's labels, so fewer are drawn where those are long."""
+    labels = sum(groups[name].str.len().mean() for name in groups.select_dtypes("str"))
+    return min(MOST_POINTS, int(_MOST_BYTES / (_POINT_BYTES + labels)))
+
+
+def sampled(points: int, groups: pd.DataFrame) -> Ints:
+    if points <= (most := most_points(groups)):
         return np.arange(points)
-    return np.sort(np.random.default_rng(0).choice(points, MOST_POINTS, replace=False))
+    return np.sort(np.random.default_rng(0).choice(points, most, replace=False))
 
 
 def finish(
@@ -218,16 +223,12 @@ def finish(
     points: int = 0,
 ) -> Chart:
     """Attach the data, the theme and the captions that must travel with the figure."""
-    frame = pd.concat([rows.assign(layer=name) for name, rows in layers.items()], ignore_index=True)
-    rows = records(frame)
-    # A named dataset, unlike a DataFrame, is not subject to Altair's limit of 5,000 rows.
-    name = "rows-" + hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:16]
     captions = [caption]
     if any(dataset.origin.kind == "simulated" for dataset in result.selection.datasets):
         captions.insert(0, "Simulated data.")
     captions += grading_notes(result.selection)
-    if points > MOST_POINTS:
-        captions.append(f"A random {MOST_POINTS:,} of {points:,} points; the statistics use all.")
+    if points and points > (drawn := len(layers["points"])):
+        captions.append(f"A random {drawn:,} of {points:,} points; the statistics use all.")
     ink, grid = look.ink, "#31333f" if look.dark else "#e9ebef"
     text = {"labelColor": ink, "titleColor": ink, "labelFontSize": 12, "titleFontSize": 13}
     config = {
@@ -250,6 +251,13 @@ def finish(
         },
     }
     title = alt.Title(textwrap.wrap(" ".join(captions), 135))
-    done: Chart = chart.properties(data=alt.NamedData(name), config=config, spacing=24, title=title)
-    done.datasets = {name: rows}
+    done: Chart = chart.properties(config=config, spacing=24, title=title)
+    # Given as a plain dict, the rows escape Altair's limit of 5,000 and its slow check of each.
+    done.data = {"values": [row for name in layers for row in _rows(layers[name], name)]}
     return done
+
+
+def _rows(frame: pd.DataFrame, layer: str) -> list[dict[str, Any]]:
+    names = [*frame.columns, "layer"]
+    columns = [frame[name].to_numpy(dtype=object, na_value=None).tolist() for name in frame]
+    return [dict(zip(names, (*row, layer), strict=True)) for row in zip(*columns, strict=True)]

@@ -22,8 +22,16 @@ def ece(counts: CountTable) -> Estimate:
     """The trial-weighted mean of |confidence − accuracy| over ten equal bins."""
     p, cells = counts.probability, len(counts.n)
     bins = counts.cell * ECE_BINS + equal_bins(p, ECE_BINS)
-    gaps = sum_by(bins, p * counts.trials - counts.correct, cells * ECE_BINS)
-    return Estimate(np.abs(gaps).reshape(cells, ECE_BINS).sum(axis=1) / counts.n)
+    n, right, stated = (
+        sum_by(bins, values, cells * ECE_BINS).reshape(cells, ECE_BINS)
+        for values in (counts.trials, counts.correct, p * counts.trials)
+    )
+    return Estimate(ece_of_bins(n, right, stated))
+
+
+def ece_of_bins(n: Floats, right: Floats, stated: Floats) -> Floats:
+    """From the trials, the correct ones and the sum of their probabilities, as cells × bins."""
+    return np.asarray(np.abs(stated - right).sum(axis=1) / n.sum(axis=1))
 
 
 def uncertainty(counts: CountTable) -> Estimate:

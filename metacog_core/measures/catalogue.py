@@ -23,6 +23,7 @@ _ACCURATE = (
         "The share of answers that are correct.",
         "mean y",
         (0, 1),
+        means_suffice=True,
         spans_axis=True,
     ),
     Measure(
@@ -46,7 +47,15 @@ _BIASED = (
         Needs.PROBABILITY,
         reference=0,
     ),
-    Measure(means.confidence, "Confidence", "Mean confidence.", "mean c", None, spans_axis=True),
+    Measure(
+        means.confidence,
+        "Confidence",
+        "Mean confidence.",
+        "mean c",
+        None,
+        spans_axis=True,
+        means_suffice=True,
+    ),
     Measure(
         means.confidence_correct,
         "Confidence when correct",
@@ -54,6 +63,7 @@ _BIASED = (
         "mean c where y = 1",
         None,
         Needs.CORRECT,
+        means_suffice=True,
         spans_axis=True,
     ),
     Measure(
@@ -63,6 +73,7 @@ _BIASED = (
         "mean c where y = 0",
         None,
         Needs.INCORRECT,
+        means_suffice=True,
         spans_axis=True,
     ),
     Measure(
@@ -97,6 +108,7 @@ _SENSITIVE = (
         UNBOUNDED,
         Needs.OUTCOMES,
         _RAHNEV,
+        means_suffice=True,
         reference=0,
     ),
     Measure(

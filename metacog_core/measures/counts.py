@@ -1,13 +1,25 @@
 """The sparse count table that every measure is computed from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
-from metacog_core.arrays import Bools, Floats, Ints, run_starts, sum_by
+from metacog_core.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    a_row_of_each,
+    fits_a_table,
+    mid_rank_bins,
+    numbered,
+    run_starts,
+    sort_order,
+    sum_by,
+)
 
 _Value = TypeVar("_Value")
 
@@ -42,16 +54,24 @@ class CountTable:
         cls,
         cell: Ints,
         confidence: Floats,
-        correct: Floats,
-        incorrect: Floats,
+        correct: Floats | Bools,
+        incorrect: Floats | Bools,
         *,
         low: float,
         high: float,
     ) -> Self:
         """Sort the rows, and add up those with the same cell and confidence."""
-        first, row = number_rows(cell, confidence)
-        right, wrong = (sum_by(row, counts, len(first)) for counts in (correct, incorrect))
-        return cls(cell[first], confidence[first], right, wrong, low, high)
+        if (table := _slots(cell, confidence)) is not None:
+            slot, width, lowest = table
+            right, wrong = (sum_by(slot, counts, 0) for counts in (correct, incorrect))
+            used = np.flatnonzero(np.logical_or(right, wrong))
+            cell = used // width
+            return cls(cell, used - cell * width + lowest, right[used], wrong[used], low, high)
+        order = sort_order(cell, confidence)
+        cell, confidence = cell.take(order), confidence.take(order)
+        right, wrong = (np.asarray(n.take(order), dtype=np.float64) for n in (correct, incorrect))
+        del order
+        return cls(cell, confidence, right, wrong, low, high).merged(confidence)
 
     @cached_property
     def starts(self) -> Ints:
@@ -73,7 +93,7 @@ class CountTable:
 
     @cached_property
     def n(self) -> Floats:
-        return self.total(self.trials)
+        return self.n_correct + self.n_incorrect
 
     @cached_property
     def n_correct(self) -> Floats:
@@ -89,21 +109,24 @@ class CountTable:
 
     def running_total(self, counts: Floats) -> Floats:
         """For each row, the sum over its cell's rows up to and including it."""
-        running = np.cumsum(counts)
-        return running - (running - counts)[self.starts][self.cell]
+        steps = counts.copy()
+        steps[self.starts[1:]] -= self.total(counts)[:-1]
+        return np.cumsum(steps, out=steps)
 
     def more_confident(self, counts: Floats) -> Floats:
         """For each row, the sum over its cell's rows after it."""
         return self.total(counts)[self.cell] - self.running_total(counts)
 
     def quantile_bins(self, bins: int) -> Ints:
-        """Each row's bin within its cell, by the middle of its ranks, so ties stay together."""
-        twice_rank = 2 * self.running_total(self.trials) - self.trials
-        return (bins * twice_rank // (2 * self.n[self.cell])).astype(np.int64)
+        """Each row's bin within its cell."""
+        return mid_rank_bins(self.running_total(self.trials), self.trials, self.n[self.cell], bins)
 
     def merged(self, label: Floats | Ints) -> Self:
         """Join neighbouring rows of a cell with the same label, under the lowest confidence."""
-        first = np.flatnonzero(np.r_[True, (np.diff(self.cell) != 0) | (np.diff(label) != 0)])
+        is_first = _differs(self.cell, label)
+        if is_first.all():
+            return replace(self, task=None)
+        first = np.flatnonzero(is_first)
         return replace(
             self,
             cell=self.cell[first],
@@ -112,6 +135,22 @@ class CountTable:
             incorrect=np.add.reduceat(self.incorrect, first),
             task=None,
         )
+
+    def blocks(self, rows: int) -> Iterator[Self]:
+        """Tables of whole cells with about that many rows, in order."""
+        ends = np.r_[self.starts, len(self.cell)]
+        cuts = np.unique(np.searchsorted(ends, np.r_[0 : ends[-1] : rows, ends[-1]]))
+        for first, last in pairwise(cuts):
+            own, task = slice(ends[first], ends[last]), self.task
+            yield replace(
+                self,
+                cell=self.cell[own] - first,
+                confidence=self.confidence[own],
+                correct=self.correct[own],
+                incorrect=self.incorrect[own],
+                task=task
+                and Task(task.is_two_choice[first:last], task.by_stimulus[own], task.levels),
+            )
 
     def once(self, compute: Callable[[Self], _Value]) -> _Value:
         """A costly step that several measures share."""
@@ -125,12 +164,41 @@ def as_probability(confidence: Floats, low: float, high: float) -> Floats:
 
 
 def number_rows(cell: Ints, confidence: Floats) -> tuple[Ints, Ints]:
-    """The first input row of each row of a count table, and each input row's row in that table."""
-    order = np.lexsort((confidence, cell))
-    is_new = np.r_[True, (np.diff(cell[order]) != 0) | (np.diff(confidence[order]) != 0)]
+    """An input row for each row of a count table, and each input row's row in that table."""
+    if (table := _slots(cell, confidence)) is not None:
+        used, row = numbered(table[0])
+        return a_row_of_each(row, len(used)), row
+    order = sort_order(cell, confidence)
+    is_new = _differs(cell[order], confidence[order])
     row = np.empty(len(order), dtype=np.int64)
     row[order] = np.cumsum(is_new) - 1
     return order[is_new], row
+
+
+def _slots(cell: Ints, confidence: Floats) -> tuple[Ints, int, float] | None:
+    """Whole-number ratings need no sorting, if a table of cells × ratings is small enough.
+
+    Each row's slot in that table, the table's width and its lowest rating.
+    """
+    if not len(cell) or (confidence[:64] % 1).any():
+        return None
+    lowest, highest = float(confidence.min()), float(confidence.max())
+    width = highest - lowest + 1
+    if not (abs(lowest) < 2**52 and fits_a_table(width * (int(cell.max()) + 1), len(cell))):
+        return None
+    slot = confidence.astype(np.int64)
+    if (slot != confidence).any():
+        return None
+    slot -= int(lowest)
+    slot += cell * int(width)
+    return slot, int(width), lowest
+
+
+def _differs(cell: Ints, label: Floats | Ints) -> Bools:
+    """Whether each row starts a new cell or a new label."""
+    is_first = np.ones(len(cell), dtype=bool)
+    is_first[1:] = (cell[1:] != cell[:-1]) | (label[1:] != label[:-1])
+    return is_first
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,6 +216,15 @@ class Estimate:
             first[reason] = holds & ~blanked
             blanked |= holds
         return cls(np.where(blanked, np.nan, values), first)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        blank = {why: np.concatenate([part.blank[why] for part in parts]) for why in parts[0].blank}
+        return cls(np.concatenate([part.values for part in parts]), blank)
+
+
+def errors_up_to(counts: CountTable) -> Floats:
+    return counts.running_total(counts.incorrect)
 
 
 def no_correct(counts: CountTable) -> dict[str, Bools]:

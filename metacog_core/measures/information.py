@@ -1,11 +1,17 @@
 """The information that confidence carries about correctness, in bits (Dayan 2023)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from metacog_core.arrays import Floats, Ints, ratio
-from metacog_core.measures.counts import CountTable, Estimate, no_incorrect, one_outcome
+from metacog_core.arrays import Bools, Floats, Ints, ratio, run_starts
+from metacog_core.measures.counts import (
+    CountTable,
+    Estimate,
+    errors_up_to,
+    no_incorrect,
+    one_outcome,
+)
 
 MOST_LEVELS = 10
 # The shuffled mean falls as 1/trials, and its error with it, so large cells need fewer shuffles.
@@ -14,18 +20,20 @@ _SHUFFLED_TRIALS = 100_000
 _BATCH = 2_000_000
 _QUADRATURE_POINTS = 120
 
-# Correct and all trials in each row (the last axis) → bits left in each cell.
-_Remaining = Callable[[Floats, Floats, Ints], Floats]
+# For cells of the same size: the correct answers among the first 0, 1, … trials of each shuffle,
+# where each row ends, and each cell's first row → each cell's bits left, summed over the shuffles.
+_Remaining = Callable[[Ints, Ints, Ints], Floats]
 
 
 def meta_i(counts: CountTable) -> Estimate:
     """H(a) − Σ P(k)·H(a_k) over confidence levels k."""
-    return Estimate(_information(_binned(counts), _left_by_levels))
+    levels = counts.once(_binned)
+    return Estimate(_gain(counts, levels.total(bits(levels.correct, levels.trials))))
 
 
 def meta_i_max(counts: CountTable) -> Estimate:
     """The same over two levels, split at the best cutoff (Yoshizawa et al. 2026)."""
-    return Estimate(_information(counts, _left_by_best_cutoff))
+    return Estimate(_gain(counts, counts.once(_left_by_best_cutoff)))
 
 
 def meta_i2r(counts: CountTable) -> Estimate:
@@ -37,11 +45,12 @@ def meta_i2r_max(counts: CountTable) -> Estimate:
 
 
 def meta_i_corrected(counts: CountTable) -> Estimate:
-    return Estimate(meta_i(counts).values - _when_shuffled(_binned(counts), _left_by_levels))
+    by_chance = _when_shuffled(counts.once(_binned), _shuffled_by_levels)
+    return Estimate(meta_i(counts).values - by_chance)
 
 
 def meta_i_max_corrected(counts: CountTable) -> Estimate:
-    return Estimate(meta_i_max(counts).values - _when_shuffled(counts, _left_by_best_cutoff))
+    return Estimate(meta_i_max(counts).values - _when_shuffled(counts, _shuffled_by_cutoff))
 
 
 def meta_i1r(counts: CountTable) -> Estimate:
@@ -74,29 +83,58 @@ def _binned(counts: CountTable) -> CountTable:
 
 
 def _entropy(counts: CountTable) -> Floats:
-    return _bits(counts.n_correct, counts.n) / counts.n
+    return bits(counts.n_correct, counts.n) / counts.n
 
 
-def _information(counts: CountTable, remaining: _Remaining) -> Floats:
-    left = remaining(counts.correct, counts.trials, counts.starts)
-    return np.maximum(_bits(counts.n_correct, counts.n) - left, 0) / counts.n
+def _gain(counts: CountTable, left: Floats) -> Floats:
+    return np.maximum(bits(counts.n_correct, counts.n) - left, 0) / counts.n
 
 
-def _left_by_levels(right: Floats, trials: Floats, starts: Ints) -> Floats:
-    return np.add.reduceat(_bits(right, trials), starts, axis=-1)
+def ends_a_run(counts: CountTable) -> Bools:
+    """False for a row that has only one outcome, as has the next row of its cell.
+
+    Along such a run the bits left are concave, so the best cutoff is at one of its ends.
+    """
+    no_errors, only_errors = counts.incorrect == 0, counts.correct == 0
+    is_end = np.ones(len(counts.cell), dtype=bool)
+    is_end[:-1] = ~((no_errors[:-1] & no_errors[1:]) | (only_errors[:-1] & only_errors[1:]))
+    is_end[counts.starts - 1] = True
+    return is_end
 
 
-def _left_by_best_cutoff(right: Floats, trials: Floats, starts: Ints) -> Floats:
-    """Every row is a cutoff. A cell's last row leaves the upper level empty, and gains nothing."""
-    rows = np.diff(starts, append=len(trials))
+def _left_by_best_cutoff(counts: CountTable) -> Floats:
+    """A cutoff after a cell's last row leaves the upper level empty, and gains nothing."""
+    rows = np.flatnonzero(ends_a_run(counts))
+    cell, right = counts.cell[rows], counts.running_total(counts.correct)[rows]
+    low = right + counts.once(errors_up_to)[rows]
+    left = bits(right, low) + bits(counts.n_correct[cell] - right, counts.n[cell] - low)
+    return np.minimum.reduceat(left, run_starts(cell))
 
-    def below_and_above(counts: Floats) -> tuple[Floats, Floats]:
-        running = np.cumsum(counts, axis=-1)
-        below = running - np.repeat((running - counts)[..., starts], rows, axis=-1)
-        return below, np.repeat(below[..., starts + rows - 1], rows, axis=-1) - below
 
-    (low_right, high_right), (low, high) = below_and_above(right), below_and_above(trials)
-    return np.minimum.reduceat(_bits(low_right, low) + _bits(high_right, high), starts, axis=-1)
+def _shuffled_by_levels(running: Ints, ends: Ints, starts: Ints) -> Floats:
+    begins = np.r_[0, ends[:-1]]
+    begins[starts] = 0
+    spans, span = np.unique(begins * len(running) + ends, return_inverse=True)
+    left = [
+        bits(running[last] - running[first], (last - first)[:, None]).sum(axis=1)
+        for batch in np.array_split(spans, -(-len(spans) * running.shape[1] // _BATCH))
+        for first, last in [np.divmod(batch, len(running))]
+    ]
+    return np.add.reduceat(np.concatenate(left)[span], starts)
+
+
+def _shuffled_by_cutoff(running: Ints, ends: Ints, starts: Ints) -> Floats:
+    """What a cutoff leaves in a shuffle is the same for all cells, so it is worked out once."""
+    cutoffs, cutoff = np.unique(ends, return_inverse=True)
+    right, low = running[cutoffs], cutoffs[:, None]
+    left = bits(right, low) + bits(running[-1] - right, len(running) - 1 - low)
+    with_all = left.min(axis=0).sum()
+    return np.array(
+        [
+            with_all if len(own) == len(cutoffs) else left[own].min(axis=0).sum()
+            for own in np.split(cutoff, starts[1:])
+        ]
+    )
 
 
 def _when_shuffled(counts: CountTable, remaining: _Remaining) -> Floats:
@@ -113,23 +151,33 @@ def _when_shuffled(counts: CountTable, remaining: _Remaining) -> Floats:
     )
     left = np.zeros(len(counts.n))
     for (n, right), rows in zip(margins.astype(np.int64), rows_by_kind, strict=True):
-        rng = np.random.default_rng([n, right])
         shuffles = int(np.clip(_SHUFFLED_TRIALS // n, FEWEST_SHUFFLES, MOST_SHUFFLES))
         cells, starts = np.unique(counts.cell[rows], return_index=True)
-        trials, step = counts.trials[rows], max(_BATCH // max(n, len(rows)), 1)
-        for done in range(0, shuffles, step):
-            outcomes = np.tile(np.arange(n) < right, (min(step, shuffles - done), 1))
-            running = np.pad(np.cumsum(rng.permuted(outcomes, axis=1), axis=1), ((0, 0), (1, 0)))
-            in_row = running[:, ends[rows]] - running[:, ends[rows] - trials.astype(np.int64)]
-            left[cells] += remaining(in_row, trials, starts).sum(axis=0) / shuffles
-    gain = (_bits(counts.n_correct, counts.n) - left) / counts.n
+        for running in _shuffles(n, right, shuffles):
+            left[cells] += remaining(running, ends[rows], starts) / shuffles
+    gain = (bits(counts.n_correct, counts.n) - left) / counts.n
     return np.where(counts.levels == 1, 0, gain)
 
 
-def _bits(right: Floats, trials: Floats) -> Floats:
-    """The number of trials times the binary entropy of their accuracy."""
-    return _n_log_n(trials) - _n_log_n(right) - _n_log_n(trials - right)
+def _shuffles(n: int, right: int, shuffles: int) -> Iterator[Ints]:
+    """Batches of trials × shuffles: the correct answers among the first 0 to n trials."""
+    rng, step = np.random.default_rng([n, right]), max(_BATCH // n, 1)
+    for done in range(0, shuffles, step):
+        outcomes = np.tile(np.arange(n) < right, (min(step, shuffles - done), 1))
+        running = np.zeros((n + 1, len(outcomes)), dtype=np.int64)
+        running[1:] = np.cumsum(rng.permuted(outcomes, axis=1), axis=1).T
+        yield running
 
 
-def _n_log_n(count: Floats) -> Floats:
-    return count * np.log2(np.maximum(count, 1))
+def bits(right: Floats | Ints, trials: Floats | Ints) -> Floats:
+    """The number of trials times the binary entropy of their accuracy. Counts are whole."""
+    most = int(trials.max(initial=0))
+    if most >= right.size:
+        return _n_log_n(trials) - _n_log_n(right) - _n_log_n(trials - right)
+    table = _n_log_n(np.arange(most + 1))
+    hits, total = right.astype(np.int64, copy=False), trials.astype(np.int64, copy=False)
+    return table.take(total) - table.take(hits) - table.take(total - hits)
+
+
+def _n_log_n(count: Floats | Ints) -> Floats:
+    return np.asarray(count * np.log2(np.maximum(count, 1)))

@@ -1,14 +1,17 @@
 """What is known about a measure."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
 from metacog_core.measures.counts import CountTable, Estimate
+from metacog_core.progress import advance
 
 Compute = Callable[[CountTable], Estimate]
 UNBOUNDED = (-math.inf, math.inf)
+# Few enough for the processor's cache, which also bounds the memory that a measure needs.
+_BLOCK_ROWS = 50_000
 
 
 class Needs(Enum):
@@ -37,6 +40,8 @@ class Measure:
     # Whether a figure shows the whole range. Most values fill only a small part of theirs.
     spans_axis: bool = False
     moves_with_accuracy: bool = False
+    # Whether it needs no more than each outcome's trials and their mean confidence.
+    means_suffice: bool = False
     # A resample repeats items, which such a measure takes for signal.
     inflated_by_repeats: bool = False
     # Resampled in its place, where the measure is this one less a costly constant.
@@ -60,3 +65,14 @@ class Measure:
         needs = f" Needs {self.needs.value}." if self.needs.value else ""
         source = f" Source: {self.source}." if self.source else ""
         return f"{self.meaning} Formula: {self.formula}. Range: {self.range_text}.{needs}{source}"
+
+
+def estimates(counts: CountTable, measures: Sequence[Measure]) -> dict[str, Estimate]:
+    """Each measure for every cell."""
+    parts, done = [], 0
+    for block in counts.blocks(_BLOCK_ROWS):
+        parts.append([measure.compute(block) for measure in measures])
+        done += len(block.cell)
+        advance(done / len(counts.cell), "Computing measures")
+    found = map(Estimate.joined, zip(*parts, strict=True))
+    return {measure.name: estimate for measure, estimate in zip(measures, found, strict=True)}

@@ -15,8 +15,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metacog_core.arrays import RELATIVE_NOISE, Floats, Ints, ratio, sum_by
+from metacog_core.arrays import (
+    RELATIVE_NOISE,
+    Bools,
+    Floats,
+    Ints,
+    batches,
+    numbered,
+    ratio,
+    sum_by,
+)
 from metacog_core.stats.self_assessment import Test, span
+
+_ROWS_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,20 +41,33 @@ class Series:
         return Series(self.mean[units], self.covariance[units])
 
 
-def series(unit: Ints, item: Ints, n: Floats, right: Floats, values: Floats) -> Series:
+def series(unit: Ints, item: Ints, n: Floats, right: Bools, values: Floats | Bools) -> Series:
     """From rows of `n` like trials. The covariance is net of what other units give on each item."""
     units, items = int(unit.max()) + 1, int(item.max()) + 1
-    _, pair = np.unique(unit * items + item, return_inverse=True)
-    others, their_total = (
-        sum_by(item, weights, items)[item] - np.bincount(pair, weights)[pair]
-        for weights in (n, n * values)
-    )
-    usual = np.where(others > 0, ratio(their_total, others), np.average(values, weights=n))
+    on_item, item_total = np.zeros((2, items))
+    for rows in batches(len(unit)):
+        on_item += sum_by(item[rows], n[rows], items)
+        item_total += sum_by(item[rows], n[rows] * values[rows], items)
+    overall = item_total.sum() / on_item.sum()
 
-    def mean(of_row: Floats) -> Floats:
-        return sum_by(unit, n * of_row, units) / sum_by(unit, n, units)
-
-    return Series(mean(values), mean((values - usual) * (right - mean(right)[unit])))
+    found = []
+    step = -(-units * _ROWS_AT_ONCE // len(unit))
+    for first in range(0, units, step):
+        own = (
+            np.flatnonzero((unit >= first) & (unit < first + step)) if step < units else slice(None)
+        )
+        who, trials, value = unit[own] - first, n[own], values[own]
+        pairs, pair = numbered(who * items + item[own])
+        others, their_total = (
+            total[pairs % items] - np.bincount(pair, weights)
+            for total, weights in ((on_item, trials), (item_total, trials * value))
+        )
+        usual = np.where(others > 0, ratio(their_total, others), overall)[pair]
+        size = np.bincount(who, trials)
+        surprise = right[own] - (np.bincount(who, trials * right[own]) / size)[who]
+        terms = (value, (value - usual) * surprise)
+        found.append([np.bincount(who, trials * term) / size for term in terms])
+    return Series(*np.concatenate(found, axis=1))
 
 
 def bend(trials: Floats, score: Series, estimate: Series, blocks: Sequence[Ints] = ()) -> Test:

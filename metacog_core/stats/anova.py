@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 import numpy as np
-from scipy import linalg, special
 
 from metacog_core.arrays import RELATIVE_NOISE, Floats, Ints
 
@@ -94,9 +93,11 @@ class Model:
         return error if np.trace(error) > self._noise else np.zeros_like(error)
 
     def _effect(self, term: tuple[int, ...]) -> Effect:
+        from scipy import special
+
         between, within = self._maps(
             [
-                linalg.helmert(levels, full=True)[slice(1, None) if factor in term else slice(1)]
+                _helmert(levels)[slice(1, None) if factor in term else slice(1)]
                 for factor, levels in enumerate(self.levels)
             ]
         )
@@ -114,6 +115,8 @@ class Model:
         return Effect(term, *df, error_squares / df[1], f, ges, p, epsilon)
 
     def _contrast(self, factor: int, at: Mapping[int, int], first: int, second: int) -> Contrast:
+        from scipy import special
+
         def weights(number: int, levels: int) -> Floats:
             row = np.zeros((1, levels))
             if number == factor:
@@ -131,6 +134,12 @@ class Model:
         t, family = estimate / se, math.comb(self.levels[factor], 2)
         p = float(np.minimum(2 * special.stdtr(self.df, -abs(t)) * family, 1))
         return Contrast(factor, at, first, second, estimate, se, self.df, t, p)
+
+
+def _helmert(levels: int) -> Floats:
+    from scipy.linalg import helmert
+
+    return np.asarray(helmert(levels, full=True))
 
 
 def _crossed(maps: Sequence[Floats]) -> Floats:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy import special
 
 from metacog_core.arrays import Bools, Floats, Ints, ratio, sum_by
 
@@ -54,6 +53,8 @@ class Means:
 
 
 def wilson(right: Floats, n: Floats) -> Intervals:
+    from scipy import special
+
     z = special.ndtri(0.975)
     centre = (right + z**2 / 2) / (n + z**2)
     margin = z * np.sqrt(right * (n - right) / n + z**2 / 4) / (n + z**2)
@@ -62,6 +63,8 @@ def wilson(right: Floats, n: Floats) -> Intervals:
 
 
 def t_critical(df: Floats) -> Floats:
+    from scipy import special
+
     return np.asarray(special.stdtrit(np.where(df > 0, df, np.nan), 0.975))
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from metacog_core.arrays import RELATIVE_NOISE, Floats, Ints, ratio, sum_by
 from metacog_core.stats.intervals import t_critical
@@ -33,6 +32,8 @@ class Lines:
     @property
     def p(self) -> Floats:
         """Two-sided, against r = 0."""
+        from scipy import special
+
         return np.asarray(special.betainc(_positive(self.n - 2) / 2, 0.5, 1 - self.r**2))
 
     def band(self, group: Ints, x: Floats) -> tuple[Floats, Floats]:
@@ -70,6 +71,8 @@ def fit_lines(group: Ints, x: Floats, y: Floats, groups: int) -> Lines:
 
 def compare_lines(lines: Lines, first: Ints, second: Ints) -> Comparisons:
     """First minus second: slopes by the interaction term of y ~ x * group, r by Fisher's z."""
+    from scipy import special
+
     difference = lines.slope[first] - lines.slope[second]
     df = np.where(np.isnan(difference), np.nan, lines.n[first] + lines.n[second] - 4)
     variance = (lines.residual_squares[first] + lines.residual_squares[second]) / df

@@ -3,18 +3,20 @@
 A resample is a weight for each participant and each item, so no trial is ever copied.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
-from metacog_core.arrays import Bools, Floats, Ints, run_starts
+from metacog_core.arrays import Bools, Floats, Ints, numbered, run_starts
+from metacog_core.progress import advance
 from metacog_core.stats.intervals import Intervals
+from metacog_core.stats.summing import matrix_of_sums
 
 RESAMPLES = 2000
 NO_UNIT = -1
 _BATCH = 500_000
+_LARGEST_BATCH, _MOST_AT_ONCE = 4_000_000, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +29,15 @@ class Units:
     def __len__(self) -> int:
         return len(self.stratum)
 
-    def draw(self, rng: np.random.Generator, resamples: int) -> Floats:
-        """Resamples × units: how often each unit is drawn. Every stratum keeps its size."""
-        order, sizes = np.argsort(self.stratum, kind="stable"), np.bincount(self.stratum)
-        start, size = (np.cumsum(sizes) - sizes)[self.stratum], sizes[self.stratum]
-        picks = order[start + (rng.random((resamples, len(self))) * size).astype(np.int64)]
-        picks += len(self) * np.arange(resamples)[:, None]
-        drawn = np.bincount(picks.ravel(), minlength=picks.size)
-        return drawn.reshape(picks.shape).astype(np.float64)
+    def draws(self, rng: np.random.Generator, sizes: Iterable[int]) -> Iterator[Floats]:
+        """Batches of units × resamples: how often each is drawn. Every stratum keeps its size."""
+        order, members = np.argsort(self.stratum, kind="stable"), np.bincount(self.stratum)
+        start, among = (np.cumsum(members) - members)[self.stratum], members[self.stratum]
+        for size in sizes:
+            picks = order[start + (rng.random((size, len(self))) * among).astype(np.int64)]
+            picks += len(self) * np.arange(size)[:, None]
+            drawn = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
+            yield np.ascontiguousarray(drawn.T, dtype=np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,49 +49,73 @@ class Crossing:
     items: Units
     seed: int
 
-    def totals(self, rows: Ints, target: Ints, values: Floats) -> Iterator[tuple[Floats, Floats]]:
+    def sources(self, rows: Ints) -> tuple[Ints, Floats]:
+        """Each row's source of weight, and the trials that one draw of that source stands for.
+
+        The sources are the items, and then the rows without one.
+        """
+        source, trials = self.items.of_row[rows], self.n[rows]
+        is_loose = source == NO_UNIT
+        source[is_loose], trials[is_loose] = len(self.items) + numbered(rows[is_loose])[1], 1
+        return source, trials
+
+    def source_count(self, rows: Ints) -> int:
+        return len(self.items) + len(self._loose(rows))
+
+    def batch_size(self, rows: Ints, targets: int) -> int:
+        """How many resamples to take at a time, where each gives that many sums."""
+        largest = max(targets, self.source_count(rows), len(self.participants))
+        return int(np.clip(_LARGEST_BATCH // largest, 1, _MOST_AT_ONCE))
+
+    def weights(self, rows: Ints, step: int) -> Iterator[tuple[Floats, Floats]]:
+        """Batches of participants × resamples, and of these rows' sources × resamples.
+
+        The draws depend only on the seed and the units, not on the step, so every sum of one
+        crossing sees the same participants and items.
+        """
+        for_people, for_items, for_trials = np.random.default_rng(self.seed).spawn(3)
+        loose, starts = self.n[self._loose(rows)], range(0, RESAMPLES, step)
+        sizes = [min(step, RESAMPLES - done) for done in starts]
+        batches = self.participants.draws(for_people, sizes), self.items.draws(for_items, sizes)
+        for done, size, people, sources in zip(starts, sizes, *batches, strict=True):
+            advance(done / RESAMPLES, "Resampling")
+            if len(loose):
+                sources = np.vstack([sources, for_trials.poisson(loose, (size, len(loose))).T])
+            yield people, np.ascontiguousarray(sources)
+
+    def totals(
+        self, rows: Ints, target: Ints, values: Floats, targets: int | None = None
+    ) -> Iterator[tuple[Floats, Floats]]:
         """Batches of resamples: the participants' weights, and each target's sum over the items.
 
-        Each trial of `rows` adds its entry of `values` to its `target`. The draws depend only on
-        the seed and the units, so every sum of one crossing sees the same participants and items.
+        Each trial of `rows` adds its entry of `values` to its `target`.
         """
-        item, targets = self.items.of_row[rows], int(target.max()) + 1
-        has_item = item != NO_UNIT
-        by_item = sparse.csr_array(
-            ((self.n[rows] * values)[has_item], (target[has_item], item[has_item])),
-            shape=(targets, len(self.items)),
-        )
-        loose_rows, loose = np.unique(rows[~has_item], return_inverse=True)
-        by_row = sparse.csr_array(
-            (values[~has_item], (target[~has_item], loose)), shape=(targets, len(loose_rows))
-        )
-        for_people, for_items, for_trials = np.random.default_rng(self.seed).spawn(3)
-        step = max(_BATCH // max(targets, len(self.items), len(loose_rows)), 1)
-        for done in range(0, RESAMPLES, step):
-            size = min(step, RESAMPLES - done)
-            totals = by_item @ self.items.draw(for_items, size).T
-            if len(loose_rows):
-                totals += by_row @ for_trials.poisson(self.n[loose_rows], (size, len(loose_rows))).T
-            yield self.participants.draw(for_people, size), np.ascontiguousarray(totals.T)
+        (source, trials), sources = self.sources(rows), self.source_count(rows)
+        targets = targets or int(target.max()) + 1
+        matrix = matrix_of_sums([(target, source, trials * values)], targets, sources)
+        for people, weights in self.weights(rows, max(_BATCH // max(targets, sources), 1)):
+            yield people.T, np.ascontiguousarray((matrix @ weights).T)
 
     def pooled(self, rows: Ints, point: Ints, values: Floats) -> tuple[Floats, Floats]:
         """Resamples × points, twice: the trials of each point, and the sum of their values."""
-        people = len(self.participants)
-        pairs, pair = np.unique(
-            point * people + self.participants.of_row[rows], return_inverse=True
-        )
-        starts = run_starts(pairs // people)
-        batches = self.totals(
-            np.r_[rows, rows], np.r_[pair, pair + len(pairs)], np.r_[np.ones(len(rows)), values]
-        )
-        sums = [
-            np.add.reduceat(
-                totals.reshape(len(totals), 2, -1) * weights[:, None, pairs % people], starts, -1
-            )
-            for weights, totals in batches
-        ]
-        trials, total = np.concatenate(sums).swapaxes(0, 1)
-        return trials, total
+        source, trials = self.sources(rows)
+        units = self.participants.of_row[rows], source
+        sizes = len(self.participants), self.source_count(rows)
+        # The product sums over the more numerous kind of unit, so that few sums are left.
+        many = int(sizes[1] > sizes[0])
+        few = 1 - many
+        pairs, pair = numbered(point * sizes[few] + units[few])
+        entries = [(2 * pair, units[many], trials), (2 * pair + 1, units[many], trials * values)]
+        matrix = matrix_of_sums(entries, 2 * len(pairs), sizes[many])
+        starts, sums = run_starts(pairs // sizes[few]), []
+        for weights in self.weights(rows, self.batch_size(rows, 2 * len(pairs))):
+            by_pair = (matrix @ weights[many]).reshape(len(pairs), 2, -1)
+            sums.append(np.add.reduceat(by_pair * weights[few][pairs % sizes[few], None], starts))
+        n, total = np.concatenate(sums, axis=2).transpose(1, 2, 0)
+        return n, total
+
+    def _loose(self, rows: Ints) -> Ints:
+        return numbered(rows[self.items.of_row[rows] == NO_UNIT])[0]
 
     def has_one_item(self, rows: Ints, group: Ints, groups: int) -> Bools:
         lowest, highest = np.full(groups, len(self.items)), np.full(groups, NO_UNIT)

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
 
-from metacog_core.arrays import RELATIVE_NOISE, Floats, Ints
+from metacog_core.arrays import RELATIVE_NOISE, Floats, Ints, mid_rank_bins
 
 QUARTILES = 4
 
@@ -24,10 +23,12 @@ class Test:
     @property
     def p(self) -> float:
         """Two-sided."""
-        return float(2 * special.stdtr(self.df, -abs(self.t)))
+        return 2 * replace(self, t=abs(self.t)).p_above_zero
 
     @property
     def p_above_zero(self) -> float:
+        from scipy import special
+
         return float(special.stdtr(self.df, -self.t))
 
 
@@ -84,7 +85,7 @@ def span(column: Floats, blocks: Sequence[Ints]) -> Floats:
 def quartile(score: Floats) -> Ints:
     """0 to 3, by the middle of each score's ranks, so that equal scores share a quartile."""
     _, position, ties = np.unique(score, return_inverse=True, return_counts=True)
-    return np.asarray((QUARTILES * (2 * np.cumsum(ties) - ties) // (2 * len(score)))[position])
+    return mid_rank_bins(np.cumsum(ties), ties, len(score), QUARTILES)[position]
 
 
 def _is_noise(deviations: Floats, values: Floats) -> bool:

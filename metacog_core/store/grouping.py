@@ -6,9 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from metacog_core.arrays import Ints
-
-_LARGEST_ID = 2**62
+from metacog_core.arrays import LARGEST_ID, Ints, a_row_of_each, numbered
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +25,16 @@ def group_rows(keys: pd.DataFrame, by: Sequence[str]) -> Groups:
     by = list(dict.fromkeys(by))
     ids, span = np.zeros(len(keys), dtype=np.int64), 1
     for name in by:
-        levels = len(keys[name].cat.categories)
-        if span * levels > _LARGEST_ID:
-            ids, span = np.unique(ids, return_inverse=True)[1], len(keys)
-        ids, span = ids * levels + keys[name].cat.codes.to_numpy(), span * levels
-    _, first, of_row = np.unique(ids, return_index=True, return_inverse=True)
-    return Groups(keys[by].iloc[first].reset_index(drop=True), of_row)
+        labels = pd.Categorical(keys[name])
+        levels = len(labels.categories)
+        if span * levels > LARGEST_ID:
+            ids, span = numbered(ids)[1], len(keys)
+        ids *= levels
+        ids += labels.codes
+        span *= levels
+    distinct, of_row = numbered(ids)
+    examples = a_row_of_each(of_row, len(distinct))
+    return Groups(keys[by].iloc[examples].reset_index(drop=True), of_row)
 
 
 def is_constant_within(keys: pd.DataFrame, column: str, units: Sequence[str]) -> bool:

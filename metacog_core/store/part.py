@@ -1,5 +1,6 @@
 """One dataset's part in a selection: labels in, SQL run, stored values out."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,13 +9,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metacog_core.arrays import Floats
+from metacog_core.arrays import Bools, Floats, Ints
 from metacog_core.labels import MISSING, number_label
 from metacog_core.store.database import EMPTY_CODE
 from metacog_core.store.dataset import Dataset
+from metacog_core.store.memo import memo_of
+from metacog_core.store.packing import Key, Packing
 from metacog_core.trials import RATINGS, Scale
 
 _ONLY_PARTICIPANT = "all"
+_MOST_LISTED_CODES = 64
+# GROUP BY is slower than fetching the trials, unless it merges at least this many into a row.
+_WORTH_GROUPING = 8
+# Columns that mostly go together, so that their combinations are about as many as their labels.
+_NESTED = (("agent", "participant"), ("category", "difficulty", "item", "question"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +37,17 @@ class Restriction:
     scored: bool | None = True
 
 
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """Rows of like trials. `n` is None where each row is one trial."""
+
+    # For each set of keys: its distinct stored values k0, k1, …, and each row's place among them.
+    keys: list[tuple[pd.DataFrame, Ints]]
+    ratings: list[Floats]
+    correct: Bools
+    n: Floats | None
+
+
 class Part:
     def __init__(self, dataset: Dataset, scale: Scale, dataset_column: str | None) -> None:
         self.dataset = dataset
@@ -38,11 +57,16 @@ class Part:
         if dataset_column:
             self._constants[dataset_column] = dataset.name
         self._levels: dict[str, pd.Series[str]] = {}
+        self.memo = memo_of(dataset.database)
+        # All that the answers depend on.
+        self.identity = (self.memo.serial, dataset.name, dataset.scale, scale, dataset_column)
 
     def levels(self, name: str) -> "pd.Series[str]":
         """The label of each stored value of a column."""
         if name not in self._levels:
-            self._levels[name] = self._read_levels(name)
+            self._levels[name] = self.memo.recall(
+                ("labels", self.identity, name), lambda: self._read_levels(name), len
+            )
         return self._levels[name]
 
     def rescaled(self, confidence: Floats) -> Floats:
@@ -54,17 +78,36 @@ class Part:
         # Rounded, so that 0.57 of one dataset ties with 57 of another.
         return np.round(shared.low + share * (shared.high - shared.low), 9)
 
-    def tally(self, keys: Sequence[str], rows: Restriction, ratings: Sequence[str]) -> pd.DataFrame:
-        """Stored keys k0, k1, …, then each distinct rating with its correct and incorrect."""
-        correct = self._field("correct")
-        fields = (self._field(r) if r in self._columns else "NULL::DOUBLE" for r in ratings)
-        selected = "".join(f"{field} AS r{number}, " for number, field in enumerate(fields))
-        frame = self._grouped(
-            keys, f"{selected}sum({correct}) AS correct, sum(1 - {correct}) AS incorrect", rows
-        )
+    def scan(
+        self,
+        key_sets: Sequence[Sequence[str]],
+        rows: Restriction,
+        ratings: Sequence[str],
+        *,
+        averaged: bool,
+    ) -> Scan:
+        """With `averaged`, trials of the same keys and outcome are one row, with mean ratings."""
+        packings = [
+            Packing([self._packed(name) for name in keys], f"w{number}")
+            for number, keys in enumerate(key_sets)
+        ]
+        selected = [word for packing in packings for word in packing.selected]
         for number, name in enumerate(ratings):
-            frame[name] = self.rescaled(frame.pop(f"r{number}").to_numpy(np.float64))
-        return frame
+            value = self._field(name) if name in self._columns else "NULL::DOUBLE"
+            value = f"favg({value})" if averaged else value
+            selected.append(f"coalesce({value}, 'nan'::DOUBLE) AS r{number}")
+        selected.append(f"{self._field('correct')} = 1 AS correct")
+        varying = {name for names in (*key_sets, ratings) for name in names}
+        is_grouped = averaged or self._is_worth_grouping(varying)
+        selected += ["count(*)::DOUBLE AS n"] if is_grouped else []
+        with self._query(", ".join(selected), rows, "GROUP BY ALL" * is_grouped) as result:
+            fetched = {name: np.asarray(values) for name, values in result.fetchnumpy().items()}
+        return Scan(
+            [packing.unpack(fetched, len(fetched["correct"])) for packing in packings],
+            [self.rescaled(fetched[f"r{number}"]) for number in range(len(ratings))],
+            fetched["correct"],
+            fetched.get("n"),
+        )
 
     def moments(self, keys: Sequence[str], rows: Restriction) -> pd.DataFrame:
         """Stored keys, then for each outcome its trials and their confidence's mean and spread."""
@@ -84,7 +127,8 @@ class Part:
         return self._grouped(keys, "count(*) AS n", rows)
 
     def count(self, rows: Restriction) -> int:
-        return int(self.counts([], rows)["n"].sum())
+        with self._query("count(*)", rows) as result:
+            return int(result.fetchone()[0])
 
     def page(self, rows: Restriction, offset: int, limit: int) -> pd.DataFrame:
         """Rows in the file's order, with labels as text and empty cells as NaN."""
@@ -107,6 +151,18 @@ class Part:
         with self._query(", ".join([*selected, aggregates]), rows, "GROUP BY ALL") as result:
             frame: pd.DataFrame = result.df()
         return frame
+
+    def _is_worth_grouping(self, names: set[str]) -> bool:
+        levels = {name: self._columns[name].levels for name in names if name in self._columns}
+        nested = [max(levels.pop(name, 1) for name in family) for family in _NESTED]
+        trials = self.memo.recall("rows", lambda: self.count(Restriction(scored=None)))
+        return math.prod([*nested, *levels.values()]) * _WORTH_GROUPING < trials
+
+    def _packed(self, name: str) -> Key:
+        if name in self._columns and self._columns[name].is_number:
+            return Key(self._key(name), None)
+        highest = int(self.levels(name).index.to_numpy().max(initial=0))
+        return Key(self._key(name), highest - EMPTY_CODE + 1)
 
     def _field(self, name: str) -> str:
         return self._columns[name].field
@@ -138,7 +194,8 @@ class Part:
             if codes is not None:
                 cursor.register("wanted", pd.DataFrame({"code": codes}))
                 sql += f" AND code != {EMPTY_CODE} AND code IN (SELECT code FROM wanted)"
-            return cursor.execute(sql).df().set_index("code")["label"].astype("str")
+            found = cursor.sql(sql).to_arrow_table()
+        return pd.Series(found["label"], index=found["code"].to_numpy(), dtype="str")
 
     @contextmanager
     def _query(self, selected: str, rows: Restriction, clauses: str = "") -> Iterator[Any]:
@@ -148,17 +205,20 @@ class Part:
                 f"{self._field('correct')} IS NOT NULL AND {self._field('confidence')} IS NOT NULL"
             )
             conditions.append(f"({scored})" if rows.scored else f"NOT ({scored})")
-        passing = [
-            pd.DataFrame({name: list(labels)}, dtype="str") for name, labels in rows.labels.items()
-        ]
+        passing = []
+        for name, labels in rows.labels.items():
+            levels = self.levels(name)
+            stored = levels.index[levels.isin(labels)]
+            if stored.dtype.kind == "i" and 0 < len(stored) <= _MOST_LISTED_CODES:
+                conditions.append(f"{self._key(name)} IN ({', '.join(map(str, stored.tolist()))})")
+            else:
+                passing.append(([name], pd.DataFrame({"k0": stored})))
         if rows.combinations is not None:
-            passing.append(rows.combinations)
+            passing.append((list(rows.combinations.columns), self._stored(rows.combinations)))
         with self.dataset.database.cursor() as cursor:
-            for number, labels in enumerate(passing):
-                cursor.register(f"passing{number}", self._stored(labels))
-                same = " AND ".join(
-                    f"k{i} = {self._key(name)}" for i, name in enumerate(labels.columns)
-                )
+            for number, (names, values) in enumerate(passing):
+                cursor.register(f"passing{number}", values)
+                same = " AND ".join(f"k{i} = {self._key(name)}" for i, name in enumerate(names))
                 conditions.append(f"EXISTS (SELECT 1 FROM passing{number} WHERE {same})")
             parameters = {}
             if rows.search:

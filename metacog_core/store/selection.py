@@ -1,26 +1,31 @@
 """A slice of one or several datasets, and the aggregates that analyses read from it."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from copy import copy
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+from itertools import chain
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from metacog_core.arrays import Bools, Floats, Ints
 from metacog_core.errors import MetacogError
 from metacog_core.ingest.table import unused_name
 from metacog_core.labels import MISSING, NUMBER, as_number, ordered
 from metacog_core.phrases import listed, quoted
 from metacog_core.store.dataset import Dataset
-from metacog_core.store.grouping import group_rows
+from metacog_core.store.grouping import Groups, group_rows
+from metacog_core.store.memo import lazy
 from metacog_core.store.part import Part, Restriction
 from metacog_core.trials import PERCENT, ROLES
 
 _RANGE = re.compile(rf"({NUMBER})?\.\.({NUMBER})?")
 _BATCH_ROWS = 250_000
+_UNFILTERED = ("datasets", "scale", "dataset_column", "columns", "_parts", "_levels")
+
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +37,29 @@ class Aggregate:
 
     keys: pd.DataFrame
     values: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """Rows of `n` trials that agree in their keys, their ratings and their correctness.
+
+    Like trials can come up in more than one row, and the order of rows is not defined.
+    """
+
+    # One for each set of keys.
+    groups: list[Groups]
+    # NaN where a rating is missing.
+    ratings: list[Floats]
+    correct: Bools
+    n: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class _Levels:
+    labels: list[str]
+    dtype: pd.CategoricalDtype
+    # For each dataset: the place among the labels of each of its own.
+    places: list[Ints]
 
 
 @dataclass(frozen=True)
@@ -60,7 +88,7 @@ class Selection:
         ]
         self.where: dict[str, tuple[str, ...]] = {}
         self._parts = [Part(dataset, self.scale, self.dataset_column) for dataset in self.datasets]
-        self._levels: dict[str, list[str]] = {}
+        self._levels: dict[str, _Levels] = {}
 
     def column(self, name: str) -> str:
         """The column that a name means: its own, in any case, or its header in the file."""
@@ -77,10 +105,7 @@ class Selection:
 
     def levels(self, column: str) -> list[str]:
         """A column's labels in order, whether or not the slice keeps them."""
-        if column not in self._levels:
-            labels = (label for part in self._parts for label in part.levels(column).tolist())
-            self._levels[column] = ordered(labels, column)
-        return self._levels[column]
+        return self._shared(column).labels
 
     def level_count(self, column: str) -> int:
         """At least the number of a column's labels, without reading them."""
@@ -100,10 +125,9 @@ class Selection:
 
     def filtered(self, where: Mapping[str, Sequence[str]]) -> Self:
         """The same datasets with these filters instead of the current ones."""
-        other = copy(self)
+        other = object.__new__(type(self))
+        vars(other).update({name: getattr(self, name) for name in _UNFILTERED})
         other.where = {column: tuple(values) for column, values in where.items()}
-        for cached in ("size", "_restriction"):
-            vars(other).pop(cached, None)
         return other
 
     @property
@@ -135,25 +159,83 @@ class Selection:
         present = (name for name in columns if name in self.columns)
         return [name for name in present if self.counts([name]).keys[name].nunique() > 1]
 
-    @cached_property
+    @property
+    def trials(self) -> int:
+        return self.row_count(scored=True)
+
+    @property
+    def unscored(self) -> int:
+        return self.row_count(scored=False)
+
+    @property
     def size(self) -> Size:
+        return self.recall("size", self._measure_size)
+
+    def recall(
+        self,
+        what: Hashable,
+        compute: Callable[[], _Value],
+        rows: Callable[[_Value], int] = lambda value: 0,
+    ) -> _Value:
+        """A fact about this slice, kept for equal slices. The caller must not change it."""
+        key = (what, tuple(part.identity for part in self._parts), self.identity[1])
+        return self._parts[0].memo.recall(key, compute, rows) if self._parts else compute()
+
+    def _measure_size(self) -> Size:
         people = self.counts(self.participant_keys)
         items = None
         if self.item_keys:
             keys = self.counts(self.item_keys).keys
             items = len(group_rows(keys[keys["item"] != MISSING], self.item_keys))
-        unscored = self.row_count(scored=False)
-        return Size(int(people.values["n"].sum()), unscored, len(people.keys), items)
+        return Size(self.trials, self.unscored, len(people.keys), items)
 
     def counts(self, keys: Sequence[str], *, scored: bool = True) -> Aggregate:
         """`n` trials for each combination of keys."""
-        return self._aggregate(
-            keys, lambda part, keys, rows: part.counts(keys, replace(rows, scored=scored))
-        )
 
-    def tally(self, keys: Sequence[str], ratings: Sequence[str] = ("confidence",)) -> Aggregate:
-        """`correct` and `incorrect` trials at each distinct value of the ratings, NaN included."""
-        return self._aggregate(keys, lambda part, keys, rows: part.tally(keys, rows, ratings))
+        def read(part: Part, keys: Sequence[str], rows: Restriction) -> pd.DataFrame:
+            return part.counts(keys, replace(rows, scored=scored))
+
+        found = self.recall(
+            ("counts", tuple(dict.fromkeys(keys)), scored),
+            lambda: self._aggregate(keys, read),
+            lambda found: len(found.keys),
+        )
+        return Aggregate(found.keys.copy(deep=False), found.values.copy(deep=False))
+
+    def outcomes(
+        self,
+        *key_sets: Sequence[str],
+        ratings: Sequence[str] = ("confidence",),
+        means_suffice: bool = False,
+    ) -> Outcomes:
+        """The scored trials, grouped by each set of keys.
+
+        With `means_suffice`, trials may differ in their ratings and yet share a row, at their mean.
+        """
+        sets = [list(dict.fromkeys(keys)) for keys in key_sets]
+        scans = [
+            # Rescaling clips and rounds each rating, which cannot be done to their mean.
+            part.scan(
+                sets,
+                self._restriction,
+                ratings,
+                averaged=means_suffice and part.dataset.scale == self.scale,
+            )
+            for part in self._parts
+        ]
+        groups = []
+        for keys in sets:
+            frames, places = zip(*(scan.keys.pop(0) for scan in scans), strict=True)
+            found = group_rows(self._labelled(keys, frames), keys)
+            own = np.split(found.of_row, np.cumsum([len(frame) for frame in frames])[:-1])
+            groups.append(Groups(found.keys, _joined(list(map(np.take, own, places)))))
+        n = [np.broadcast_to(1.0, s.correct.shape) if s.n is None else s.n for s in scans]
+        return Outcomes(
+            groups,
+            [_joined(parts) for parts in zip(*(scan.ratings for scan in scans), strict=True)],
+            _joined([scan.correct for scan in scans]),
+            _joined(n),
+        )
 
     def moments(self, keys: Sequence[str]) -> Aggregate:
         """For `correct` 0 and 1: `n` trials, their `mean` confidence and `squares` about it."""
@@ -163,7 +245,11 @@ class Selection:
         self, *, scored: bool | None = None, search: str = "", among: pd.DataFrame | None = None
     ) -> int:
         rows = replace(self._restriction, scored=scored, search=search, combinations=among)
-        return sum(part.count(rows) for part in self._parts)
+
+        def count() -> int:
+            return sum(part.count(rows) for part in self._parts)
+
+        return self.recall(("rows", scored, search), count) if among is None else count()
 
     def rows(
         self,
@@ -194,7 +280,7 @@ class Selection:
         for offset in range(0, max(total, 1), _BATCH_ROWS):
             yield self.rows(offset, _BATCH_ROWS, scored=scored, search=search, among=among)
 
-    @cached_property
+    @lazy
     def _restriction(self) -> Restriction:
         return Restriction(
             {
@@ -211,14 +297,48 @@ class Selection:
         """Aggregate each dataset on its own codes, then translate those to shared labels."""
         keys = list(dict.fromkeys(keys))
         frames = [read(part, keys, self._restriction) for part in self._parts]
+        labels = self._labelled(keys, frames)
+        stored = [f"k{position}" for position in range(len(keys))]
+        return Aggregate(labels, pd.concat(frames, ignore_index=True).drop(columns=stored))
+
+    def _labelled(self, keys: Sequence[str], frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+        """Each dataset's stored keys k0, k1, … as one frame of shared labels."""
         labels = {}
         for position, name in enumerate(keys):
-            shared = pd.Index(self.levels(name), dtype="str")
-            codes = []
-            for part, frame in zip(self._parts, frames, strict=True):
-                own = part.levels(name)
-                stored = pd.Index(frame.pop(f"k{position}"))
-                codes.append(shared.get_indexer(pd.Index(own))[own.index.get_indexer(stored)])
-            labels[name] = pd.Categorical.from_codes(np.concatenate(codes), shared, ordered=True)
-        values = pd.concat(frames, ignore_index=True)
-        return Aggregate(pd.DataFrame(labels, index=values.index), values)
+            shared = self._shared(name)
+            codes = [
+                _translated(frame[f"k{position}"].to_numpy(), part.levels(name).index, places)
+                for part, frame, places in zip(self._parts, frames, shared.places, strict=True)
+            ]
+            labels[name] = pd.Categorical.from_codes(_joined(codes), dtype=shared.dtype)
+        return pd.DataFrame(labels, index=pd.RangeIndex(sum(map(len, frames))), copy=False)
+
+    def _shared(self, column: str) -> _Levels:
+        def read() -> _Levels:
+            own = [part.levels(column).tolist() for part in self._parts]
+            labels = ordered(chain.from_iterable(own), column)
+            place = {label: number for number, label in enumerate(labels)}
+            places = [np.array([place[label] for label in part], dtype=np.int64) for part in own]
+            dtype = pd.CategoricalDtype(pd.Index(labels, dtype="str"), ordered=True)
+            return _Levels(labels, dtype, places)
+
+        if column not in self._levels:
+            self._levels[column] = self.filtered({}).recall(
+                ("levels", column), read, lambda found: len(found.labels)
+            )
+        return self._levels[column]
+
+
+def _translated(stored: NDArray[Any], known: "pd.Index[Any]", places: Ints) -> Ints:
+    """The place of each stored value, given that of each known one."""
+    if known.dtype.kind != "i":
+        # A new index, since pandas builds an index's hash table without a lock.
+        return np.asarray(places[pd.Index(known.to_numpy()).get_indexer(pd.Index(stored))])
+    # The empty code, -1, gets the last entry.
+    table = np.zeros(known.to_numpy().max(initial=0) + 2, dtype=np.int64)
+    table[known.to_numpy()] = places
+    return np.asarray(table[stored])
+
+
+def _joined(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)

@@ -1,0 +1,52 @@
+"""Matrices that add up weighted rows, for many sets of weights at once."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, Protocol
+
+import numpy as np
+
+from metacog_core.arrays import Floats, Ints, sum_by
+
+# A dense product is quicker unless fewer than one entry in this many is filled.
+_DENSE_ENOUGH = 8
+_LARGEST_DENSE = 20_000_000
+
+# For each row: its target, the source of its weight, and its value.
+Entries = tuple[Ints, Ints, Floats]
+
+
+class Matrix(Protocol):
+    """Targets × sources. Times sources × sets of weights, it gives each target's weighted sums."""
+
+    def __matmul__(self, weights: Floats, /) -> Floats: ...
+
+
+def matrix_of_sums(entries: Sequence[Entries], targets: int, sources: int) -> Matrix:
+    if not _is_dense(targets * sources, sum(len(values) for _, _, values in entries)):
+        sparse: Matrix = _sparse(entries, targets, sources)
+        return sparse
+    size = targets * sources
+    parts = [sum_by(target * sources + source, values, size) for target, source, values in entries]
+    return np.reshape(sum(parts[1:], parts[0]), (targets, sources))
+
+
+def blocks_of_sums(entries: Sequence[Entries], ends: Ints, sources: int) -> list[Matrix]:
+    """The same matrix in blocks of targets, which end at these."""
+    whole = _sparse(entries, int(ends[-1]), sources)
+    blocks = (whole[first:last] for first, last in pairwise([0, *ends]))
+    return [b.toarray() if _is_dense(math.prod(b.shape), b.nnz) else b for b in blocks]
+
+
+def _sparse(entries: Sequence[Entries], targets: int, sources: int) -> Any:
+    from scipy.sparse import csr_array
+
+    matrix: Any = csr_array((targets, sources))
+    for target, source, values in entries:
+        matrix += csr_array((values, (target, source)), shape=(targets, sources))
+    return matrix
+
+
+def _is_dense(size: int, filled: int) -> bool:
+    return size <= min(_DENSE_ENOUGH * filled, _LARGEST_DENSE)

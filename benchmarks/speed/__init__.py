@@ -1,0 +1,1 @@
+"""Speed beside a peer, line by line: `python -m benchmarks.speed [NAME...]`."""

@@ -1,6 +1,7 @@
 """The labels of a factor: how they are written and ordered."""
 
 import re
+import string
 from collections.abc import Iterable
 
 MISSING = "(missing)"
@@ -32,14 +33,24 @@ def as_number(label: str) -> float | None:
 
 def ordered(labels: Iterable[str], column: str) -> list[str]:
     """Sort as a reader expects: 2 before 10, easy before hard, the missing label last."""
-    distinct = set(labels)
-    result = sorted(distinct - {MISSING})
-    # Most IDs are whole numbers, and sort ten times sooner as such.
-    is_whole = all(label.isdecimal() and label.isascii() for label in result)
-    result.sort(key=float if is_whole else _natural_key)
+    distinct = dict.fromkeys(labels)
+    result = _in_natural_order(label for label in distinct if label != MISSING)
     if column == "difficulty":
         result.sort(key=lambda label: _DIFFICULTY_RANK.get(_words(label), len(_DIFFICULTY_STEPS)))
     return [*result, MISSING] if MISSING in distinct else result
+
+
+def _in_natural_order(labels: Iterable[str]) -> list[str]:
+    """Most IDs are a number after one and the same word, or none. They sort far sooner as such."""
+    result = sorted(labels)
+    word = result[0].rstrip(string.digits) if result else ""
+    numbers = [label[len(word) :] if label.startswith(word) else "" for label in result]
+    digits = "".join(numbers)
+    if (not word or word[0].isalpha()) and all(numbers) and digits.isascii() and digits.isdigit():
+        if len(set(map(len, numbers))) > 1:
+            result.sort(key=lambda label: float(label[len(word) :]))
+        return result
+    return sorted(result, key=_natural_key)
 
 
 def _words(label: str) -> str:

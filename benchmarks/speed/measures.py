@@ -60,4 +60,4 @@ def _bare_means(name: str) -> pd.DataFrame:
     )
     with database.cursor() as cursor:
         sql = f"SELECT {agent}, {participant}, avg({confidence}) AS mean FROM trials GROUP BY ALL"
-        return cursor.execute(sql).df()
+        return cursor.sql(sql).df()

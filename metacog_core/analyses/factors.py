@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import pandas as pd
+
 from metacog_core.analyses.slicing import require_trials
 from metacog_core.errors import MetacogError, UnsupportedError
 from metacog_core.labels import MISSING
@@ -52,7 +54,9 @@ def find_factors(
         )
     if len(names) > MOST_FACTORS:
         raise MetacogError(f"{listed(names)} are too many factors. Choose up to {MOST_FACTORS}.")
-    kinds = {name: is_within(selection, name) for name in names}
+    # The test of a mean reads the same rows next, and finds them remembered.
+    keys = selection.mean_outcomes([*names, *selection.participant_keys]).groups[0].keys
+    kinds = {name: _is_within(keys, name, selection.participant_keys) for name in names}
     repeated = [name for name in names if kinds[name]]
     for name in names:
         if kinds[name] is None:
@@ -75,12 +79,13 @@ def find_factors(
 
 def is_within(selection: Selection, name: str) -> bool | None:
     """None for a column that does not vary at all."""
-    return selection.recall(("is within", name), lambda: _is_within(selection, name))
+    people = selection.participant_keys
+    return selection.recall(
+        ("is within", name),
+        lambda: _is_within(selection.counts([*people, name]).keys, name, people),
+    )
 
 
-def _is_within(selection: Selection, name: str) -> bool | None:
-    keys = selection.counts([*selection.participant_keys, name]).keys
+def _is_within(keys: pd.DataFrame, name: str, people: Sequence[str]) -> bool | None:
     keys = keys[keys[name] != MISSING]
-    if keys[name].nunique() < 2:
-        return None
-    return not is_constant_within(keys, name, selection.participant_keys)
+    return None if keys[name].nunique() < 2 else not is_constant_within(keys, name, people)

@@ -167,11 +167,10 @@ class Metrics(Result):
 
     def _measure(self, keys: Sequence[str]) -> Cells:
         further = task_columns(self.selection, self.measures)
-        trials = self.selection.outcomes(
-            keys,
-            *([further] if further else []),
-            means_suffice=all(measure.means_suffice for measure in self.measures),
-        )
+        if all(measure.means_suffice for measure in self.measures):
+            trials = self.selection.mean_outcomes(keys)
+        else:
+            trials = self.selection.outcomes(keys, *([further] if further else []))
         cells, counts = trials.groups[0].keys, count_table(self.selection, trials)
         if further:
             counts, _ = with_task(counts, self.selection, trials)

@@ -36,7 +36,7 @@ class Rated:
                 (2 * classify(_value(ratings)) + correct) * groups + group, n, 6 * groups
             )
             for rating in ratings:
-                is_few = len(values := np.union1d(values, rating[:1000])) <= FEW_VALUES
+                is_few = len(values := np.union1d(values, rating[: 4 * FEW_VALUES])) <= FEW_VALUES
                 values = np.union1d(values, rating if is_few else [rating.min(), rating.max()])
         size, mean = counts.reshape(6, groups).sum(axis=0), mean_of(trials)
         squares = sum(

@@ -18,7 +18,6 @@ from metacog_core.arrays import (
     numbered,
     run_starts,
     sort_order,
-    sum_by,
 )
 
 _Value = TypeVar("_Value")
@@ -60,13 +59,23 @@ class CountTable:
         low: float,
         high: float,
     ) -> Self:
-        """Sort the rows, and add up those with the same cell and confidence."""
+        """Sort the rows, and add up those with the same cell and confidence.
+
+        Given as booleans, `correct` and `incorrect` say that each row is one trial.
+        """
         if (table := _slots(cell, confidence)) is not None:
             slot, width, lowest = table
-            right, wrong = (sum_by(slot, counts, 0) for counts in (correct, incorrect))
-            used = np.flatnonzero(np.logical_or(right, wrong))
+            if correct.dtype == incorrect.dtype == bool:
+                slot <<= 1
+                slot += correct
+                pairs = np.bincount(slot, minlength=int(slot.max()) // 2 * 2 + 2)
+                by_slot = pairs[1::2], pairs[0::2]
+            else:
+                by_slot = np.bincount(slot, correct), np.bincount(slot, incorrect)
+            used = np.flatnonzero(np.logical_or(*by_slot))
             cell = used // width
-            return cls(cell, used - cell * width + lowest, right[used], wrong[used], low, high)
+            right, wrong = (np.asarray(n[used], dtype=np.float64) for n in by_slot)
+            return cls(cell, used - cell * width + lowest, right, wrong, low, high)
         order = sort_order(cell, confidence)
         cell, confidence = cell.take(order), confidence.take(order)
         right, wrong = (np.asarray(n.take(order), dtype=np.float64) for n in (correct, incorrect))

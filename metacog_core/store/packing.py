@@ -1,5 +1,6 @@
 """Several keys packed into one integer, which is far quicker to fetch and to number."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -58,10 +59,14 @@ class Packing:
         first, *others = (self._keys[position] for position in word)
         if first.codes is None:
             return first.sql
-        sql = f"({first.sql}::BIGINT - ({EMPTY_CODE}))"
+        span = math.prod(self._keys[position].codes or 1 for position in word)
+        sql, empty = f"{first.sql}::{'INTEGER' if span < 2**31 else 'BIGINT'}", EMPTY_CODE
         for key in others:
-            sql = f"({sql} * {key.codes:d} + {key.sql} - ({EMPTY_CODE}))"
-        return sql
+            sql, empty = (
+                f"({sql} * {key.codes:d} + {key.sql})",
+                empty * (key.codes or 1) + EMPTY_CODE,
+            )
+        return f"{sql} - ({empty:d})"
 
     def _decoded(self, words: Mapping[str, NDArray[Any]]) -> pd.DataFrame:
         stored = {}
@@ -77,6 +82,6 @@ class Packing:
 
 def _numbered(word: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     if word.dtype.kind == "i":
-        return numbered(word)
+        return numbered(word.astype(np.int64, copy=False))
     codes, distinct = pd.factorize(word)
     return distinct, codes

@@ -86,7 +86,7 @@ class Part:
         *,
         averaged: bool,
     ) -> Scan:
-        """With `averaged`, trials of the same keys and outcome are one row, with mean ratings."""
+        """Scored trials. With `averaged`, those of the same keys and outcome share a row."""
         packings = [
             Packing([self._packed(name) for name in keys], f"w{number}")
             for number, keys in enumerate(key_sets)
@@ -95,7 +95,8 @@ class Part:
         for number, name in enumerate(ratings):
             value = self._field(name) if name in self._columns else "NULL::DOUBLE"
             value = f"favg({value})" if averaged else value
-            selected.append(f"coalesce({value}, 'nan'::DOUBLE) AS r{number}")
+            value = value if name == "confidence" else f"coalesce({value}, 'nan'::DOUBLE)"
+            selected.append(f"{value} AS r{number}")
         selected.append(f"{self._field('correct')} = 1 AS correct")
         varying = {name for names in (*key_sets, ratings) for name in names}
         is_grouped = averaged or self._is_worth_grouping(varying)
@@ -128,7 +129,7 @@ class Part:
 
     def count(self, rows: Restriction) -> int:
         with self._query("count(*)", rows) as result:
-            return int(result.fetchone()[0])
+            return int(result.fetchall()[0][0])
 
     def page(self, rows: Restriction, offset: int, limit: int) -> pd.DataFrame:
         """Rows in the file's order, with labels as text and empty cells as NaN."""
@@ -225,7 +226,8 @@ class Part:
                 conditions.append(self._search_condition(rows.search))
                 parameters["search"] = rows.search
             sql = f"SELECT {selected} FROM trials WHERE {' AND '.join(conditions)} {clauses}"
-            yield cursor.execute(sql, parameters)
+            # A relation is run on all cores at once, where `execute` would stream its rows.
+            yield cursor.sql(sql, params=parameters or None)
 
     def _stored(self, labels: pd.DataFrame) -> pd.DataFrame:
         """Rows of labels as rows of stored values k0, k1, …, less those this dataset lacks."""

@@ -1,9 +1,9 @@
 """A slice of one or several datasets, and the aggregates that analyses read from it."""
 
+import itertools
 import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -181,14 +181,6 @@ class Selection:
         key = (what, tuple(part.identity for part in self._parts), self.identity[1])
         return self._parts[0].memo.recall(key, compute, rows) if self._parts else compute()
 
-    def _measure_size(self) -> Size:
-        people = self.counts(self.participant_keys)
-        items = None
-        if self.item_keys:
-            keys = self.counts(self.item_keys).keys
-            items = len(group_rows(keys[keys["item"] != MISSING], self.item_keys))
-        return Size(self.trials, self.unscored, len(people.keys), items)
-
     def counts(self, keys: Sequence[str], *, scored: bool = True) -> Aggregate:
         """`n` trials for each combination of keys."""
 
@@ -203,38 +195,17 @@ class Selection:
         return Aggregate(found.keys.copy(deep=False), found.values.copy(deep=False))
 
     def outcomes(
-        self,
-        *key_sets: Sequence[str],
-        ratings: Sequence[str] = ("confidence",),
-        means_suffice: bool = False,
+        self, *key_sets: Sequence[str], ratings: Sequence[str] = ("confidence",)
     ) -> Outcomes:
-        """The scored trials, grouped by each set of keys.
+        """The scored trials, grouped by each set of keys."""
+        return self._outcomes(key_sets, ratings, averaged=False)
 
-        With `means_suffice`, trials may differ in their ratings and yet share a row, at their mean.
-        """
-        sets = [list(dict.fromkeys(keys)) for keys in key_sets]
-        scans = [
-            # Rescaling clips and rounds each rating, which cannot be done to their mean.
-            part.scan(
-                sets,
-                self._restriction,
-                ratings,
-                averaged=means_suffice and part.dataset.scale == self.scale,
-            )
-            for part in self._parts
-        ]
-        groups = []
-        for keys in sets:
-            frames, places = zip(*(scan.keys.pop(0) for scan in scans), strict=True)
-            found = group_rows(self._labelled(keys, frames), keys)
-            own = np.split(found.of_row, np.cumsum([len(frame) for frame in frames])[:-1])
-            groups.append(Groups(found.keys, _joined(list(map(np.take, own, places)))))
-        n = [np.broadcast_to(1.0, s.correct.shape) if s.n is None else s.n for s in scans]
-        return Outcomes(
-            groups,
-            [_joined(parts) for parts in zip(*(scan.ratings for scan in scans), strict=True)],
-            _joined([scan.correct for scan in scans]),
-            _joined(n),
+    def mean_outcomes(self, keys: Sequence[str]) -> Outcomes:
+        """The same, but trials may share a row at their mean confidence. Not to be changed."""
+        return self.recall(
+            ("mean outcomes", tuple(dict.fromkeys(keys))),
+            lambda: self._outcomes([keys], ["confidence"], averaged=True),
+            lambda found: len(found.n),
         )
 
     def moments(self, keys: Sequence[str]) -> Aggregate:
@@ -289,6 +260,14 @@ class Selection:
             }
         )
 
+    def _measure_size(self) -> Size:
+        people = self.counts(self.participant_keys)
+        items = None
+        if self.item_keys:
+            keys = self.counts(self.item_keys).keys
+            items = len(group_rows(keys[keys["item"] != MISSING], self.item_keys))
+        return Size(self.trials, self.unscored, len(people.keys), items)
+
     def _aggregate(
         self,
         keys: Sequence[str],
@@ -300,6 +279,34 @@ class Selection:
         labels = self._labelled(keys, frames)
         stored = [f"k{position}" for position in range(len(keys))]
         return Aggregate(labels, pd.concat(frames, ignore_index=True).drop(columns=stored))
+
+    def _outcomes(
+        self, key_sets: Sequence[Sequence[str]], ratings: Sequence[str], *, averaged: bool
+    ) -> Outcomes:
+        sets = [list(dict.fromkeys(keys)) for keys in key_sets]
+        scans = [
+            # Rescaling clips and rounds each rating, which cannot be done to their mean.
+            part.scan(
+                sets,
+                self._restriction,
+                ratings,
+                averaged=averaged and part.dataset.scale == self.scale,
+            )
+            for part in self._parts
+        ]
+        groups = []
+        for keys in sets:
+            frames, places = zip(*(scan.keys.pop(0) for scan in scans), strict=True)
+            found = group_rows(self._labelled(keys, frames), keys)
+            own = np.split(found.of_row, np.cumsum([len(frame) for frame in frames])[:-1])
+            groups.append(Groups(found.keys, _joined(list(map(np.take, own, places)))))
+        n = [np.broadcast_to(1.0, s.correct.shape) if s.n is None else s.n for s in scans]
+        return Outcomes(
+            groups,
+            [_joined(parts) for parts in zip(*(scan.ratings for scan in scans), strict=True)],
+            _joined([scan.correct for scan in scans]),
+            _joined(n),
+        )
 
     def _labelled(self, keys: Sequence[str], frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
         """Each dataset's stored keys k0, k1, … as one frame of shared labels."""
@@ -316,9 +323,9 @@ class Selection:
     def _shared(self, column: str) -> _Levels:
         def read() -> _Levels:
             own = [part.levels(column).tolist() for part in self._parts]
-            labels = ordered(chain.from_iterable(own), column)
-            place = {label: number for number, label in enumerate(labels)}
-            places = [np.array([place[label] for label in part], dtype=np.int64) for part in own]
+            labels = ordered(itertools.chain.from_iterable(own), column)
+            place = dict(zip(labels, itertools.count())).__getitem__
+            places = [np.fromiter(map(place, part), np.int64, len(part)) for part in own]
             dtype = pd.CategoricalDtype(pd.Index(labels, dtype="str"), ordered=True)
             return _Levels(labels, dtype, places)
 

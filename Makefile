@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: app test lint local-model sample screenshots manual simulations
+.PHONY: app test lint local-model sample screenshots manual simulations speed
 
 app: $(VENV)/.app
 	$(BIN)/metacog app $(ARGS)
@@ -32,6 +32,9 @@ simulations: $(VENV)/.app
 	$(BIN)/python -m benchmarks.interval_coverage
 	$(BIN)/python -m benchmarks.dunning_kruger_errors
 
+speed: $(VENV)/.benchmarks
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
@@ -46,3 +49,7 @@ $(VENV)/.local-model: pyproject.toml | $(BIN)/python
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -e '.[dev]'
 	touch $@ $(VENV)/.app $(VENV)/.local-model
+
+$(VENV)/.benchmarks: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e '.[benchmarks]'
+	touch $@ $(VENV)/.app $(VENV)/.local-model $(VENV)/.dev

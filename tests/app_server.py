@@ -1,4 +1,4 @@
-"""The app in a process of its own, and Chromium to drive it."""
+"""The app in a process of its own, and Chromium to drive it. The benchmarks use it too."""
 
 import os
 import shutil
@@ -8,9 +8,12 @@ import sys
 import tempfile
 import time
 import urllib.request
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 CHROMIUM = os.environ.get("CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
@@ -29,15 +32,26 @@ MENUS = {
 expect.set_options(timeout=30_000)
 
 
-def free_port():
+def free_port() -> int:
     with socket.socket() as listener:
         listener.bind(("127.0.0.1", 0))
-        return listener.getsockname()[1]
+        return int(listener.getsockname()[1])
 
 
 @contextmanager
-def running_app(home, command=(*METACOG, "app", "--no-browser", "--port"), cwd=None, **env):
-    """Yields the app's address, and fails if the server logged a traceback or the key."""
+def running_app(*arguments: Any, **options: Any) -> Iterator[str]:
+    with app_process(*arguments, **options) as (address, _):
+        yield address
+
+
+@contextmanager
+def app_process(
+    home: Path,
+    command: Sequence[str] = (*METACOG, "app", "--no-browser", "--port"),
+    cwd: Path | None = None,
+    **env: str,
+) -> Iterator[tuple[str, int]]:
+    """Yields its address and process ID, and fails if the server logged a traceback or the key."""
     port = free_port()
     address = f"http://127.0.0.1:{port}"
     with tempfile.TemporaryFile("w+") as log:
@@ -51,17 +65,17 @@ def running_app(home, command=(*METACOG, "app", "--no-browser", "--port"), cwd=N
         )
         try:
             _wait_until_healthy(address, server)
-            yield address
+            yield address, server.pid
         finally:
             server.kill()
             server.wait()
             log.seek(0)
-            print(output := log.read())
+            print(output := log.read(), file=sys.stderr)
         assert "Traceback" not in output
         assert TEST_KEY not in output
 
 
-def _wait_until_healthy(address, server):
+def _wait_until_healthy(address: str, server: subprocess.Popen[bytes]) -> None:
     for _ in range(600):
         assert server.poll() is None, "the app exited"
         try:
@@ -73,18 +87,18 @@ def _wait_until_healthy(address, server):
 
 
 @contextmanager
-def chromium():
+def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-quic"])
         yield browser
         browser.close()
 
 
-def new_tab(browser, **options):
+def new_tab(browser: Browser, **options: Any) -> Page:
     return browser.new_page(viewport={"width": 1280, "height": 800}, **options)
 
 
-def settle(page):
+def settle(page: Page) -> None:
     """Wait until the script has run and stayed finished."""
     expect(page.locator("h1")).to_be_visible()
     for _ in range(2):
@@ -95,12 +109,12 @@ def settle(page):
     expect(page.get_by_test_id("stException")).to_have_count(0)
 
 
-def visit(page, address):
+def visit(page: Page, address: str) -> None:
     page.goto(address)
     settle(page)
 
 
-def go_to(page, title):
+def go_to(page: Page, title: str) -> None:
     for section, titles in MENUS.items():
         if title in titles:
             page.get_by_test_id("stTopNavSection").filter(has_text=section).last.click()
@@ -109,7 +123,7 @@ def go_to(page, title):
     settle(page)
 
 
-def choose(page, label, option):
+def choose(page: Page, label: str, option: str) -> None:
     """Pick an option in a selectbox or a multiselect."""
     widgets = page.locator('[data-testid="stSelectbox"], [data-testid="stMultiSelect"]')
     widget = widgets.filter(has=page.locator("label").get_by_text(label, exact=True)).first

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import metacog_core as mc
 from metacog_core.ingest.chance import chance_from_name
-from metacog_core.resources import TEMPLATE_FILE
 from metacog_core.ingest.choices import QuestionError
+from metacog_core.resources import TEMPLATE_FILE
 from metacog_core.trials import Scale
 from tests.conftest import refusal, table
 from tests.tables import read

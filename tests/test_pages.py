@@ -5,6 +5,7 @@ from click.testing import CliRunner
 from streamlit.testing.v1 import AppTest
 
 from metacog_core.cli import main
+from metacog_core.ui.navigation import WITHOUT_SLICE
 from tests.conftest import ROOT, run, table
 from tests.scripted_server import fault
 from tests.tables import ODD_LABELS, ONE_QUESTION, random_trials
@@ -71,7 +72,7 @@ def test_every_page_runs(write, name):
         for tab in TABS.get(page, []):
             app.session_state[f"{page}.table"] = tab
             assert not ran(app).warning
-        assert app.multiselect(key="data").value == [name]
+        assert page in WITHOUT_SLICE or app.multiselect(key="data").value == [name]
 
 
 @pytest.mark.parametrize("page", GROUPED)
@@ -120,10 +121,9 @@ def test_group_tests_guess_the_factors_and_give_sentences_to_copy():
         ["condition"],
     ]
     ran(app.multiselect(key="within").select("correct"))
-    assert len(app.code) == len(app.dataframe[0].value) == 7
-    assert app.code[-1].value.startswith(
-        "The agent × condition × correctness interaction on confidence"
-    )
+    sentences = [code.value for code in app.code if code.language == "plaintext"]
+    assert len(sentences) == len(app.dataframe[0].value) == 7
+    assert sentences[-1].startswith("The agent × condition × correctness interaction on confidence")
 
 
 def test_single_runs_are_compared_in_pairs_and_get_intervals_over_items(write):
@@ -232,6 +232,6 @@ def test_every_page_runs_on_a_model_run(server, ask, reply):
     app = open_page("overview")
     for page in PAGES:
         ran(app.switch_page(f"pages/{page}.py"))
-        is_analysis = page in [*ANALYSES, "trials"]
+        is_analysis = page in [*ANALYSES, "trials", "report"]
         has_note = "pending review: 1 open answer" in said(app.markdown)
         assert has_note == (is_analysis and reply == "Cusco, 50%")

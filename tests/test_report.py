@@ -65,10 +65,11 @@ def test_with_pins_it_has_those_and_the_options_really_used(write):
 def test_trial_rows_are_in_it_only_if_asked(write):
     trials = random_trials(participants=1).assign(reply="a private reply")
     plain = run("report", write(trials)).stdout
-    assert "private" not in plain
+    assert "private reply" not in plain
     assert "Each point is one item" not in plain
     assert "Its points are single trials" in plain
     full = run("report", write(trials), "--trials").stdout
+    assert "private reply" in full
     held = base64.b64decode(re.search(r'text/csv;base64,([^"]*)', full)[1])
     assert list(pd.read_csv(io.BytesIO(held))["confidence"]) == list(trials["confidence"])
 

@@ -8,7 +8,16 @@ from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks.speed import anova, growth, measures, meta_d, model_requests, resampling
+from benchmarks.speed import (
+    anova,
+    growth,
+    importing,
+    measures,
+    meta_d,
+    model_requests,
+    pages,
+    resampling,
+)
 from benchmarks.speed.line import HEADER, Line
 
 # They share a temporary workspace, which `studies.stored` fills on demand.
@@ -18,8 +27,11 @@ BENCHMARKS: dict[str, Callable[[], Iterable[Line]]] = {
     "meta_d": meta_d.lines,
     "resampling": resampling.lines,
     "anova": anova.lines,
+    "import": importing.lines,
     "requests": model_requests.lines,
     "growth": growth.lines,
+    "clicks": pages.clicks,
+    "pages": pages.at_ten_million,
 }
 
 

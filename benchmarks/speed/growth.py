@@ -1,19 +1,16 @@
 """Time and peak memory from one to ten million trials, each in a process of its own."""
 
 import json
-import resource
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-from benchmarks.speed.line import Line, check_same, timed
+from benchmarks.speed.line import MOST_MEGABYTES, Line, check_same, peak_megabytes, timed
 from benchmarks.speed.studies import CELL_TRIALS, KINDS, Study, output, stored, uncached
 from metacog_core.analyses.metrics import Metrics
 
 _MEASURES = ["auroc", "meta_i_max"]
 _SMALL, _LARGE, _CHECKED = 10_000, 100_000, 50
-_MOST_MB = 2048
 # Rows grow tenfold. What is left to grow is DuckDB's copy of the compressed columns.
 _MOST_MEMORY_GROWTH = 2
 
@@ -30,7 +27,9 @@ def lines() -> Iterator[Line]:
             check_same(found["first"], expected.head(_CHECKED))
         work = f"`auroc` and `meta_i_max` for every cell of ten million trials, {kind}"
         yield Line(work, "a million trials", large["seconds"], small["seconds"], "at most", 12)
-        yield Line(f"Peak memory of {work}", "2 GB", large["peak"], _MOST_MB, "at most", 1, "MB")
+        yield Line(
+            f"Peak memory of {work}", "2 GB", large["peak"], MOST_MEGABYTES, "at most", 1, "MB"
+        )
 
     small, large = (_in_child(Study(cells, True), "pooled") for cells in (_SMALL, _LARGE))
     check_same([small["trials"], large["trials"]], [CELL_TRIALS * _SMALL, CELL_TRIALS * _LARGE])
@@ -41,13 +40,6 @@ def lines() -> Iterator[Line]:
 
 def _in_child(study: Study, table: str) -> Any:
     return json.loads(output([sys.executable, "-m", __name__, stored(study), table]))
-
-
-def peak_megabytes() -> float:
-    """Of this process. On Linux, `ru_maxrss` would include its parent's."""
-    if (status := Path("/proc/self/status")).exists():
-        return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 2**10
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
 def _measure(name: str, table: str) -> dict[str, object]:

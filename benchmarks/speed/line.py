@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike
 
 _Value = TypeVar("_Value")
 
+MOST_MEGABYTES = 2000
 HEADER = "| Work | Peer | Ours | Peer's | Ratio | Target | Result |\n|---|---|--:|--:|--:|---|---|"
 
 
@@ -56,6 +58,12 @@ def timed(work: Callable[[], _Value], runs: int = 1) -> tuple[float, _Value]:
         value = work()
         best = min(best, time.perf_counter() - start)
     return best, value
+
+
+def peak_megabytes(process: int | str = "self") -> float:
+    """Linux only. `getrusage` would count a parent's peak too."""
+    status = Path(f"/proc/{process}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
 
 def check_same(ours: ArrayLike, theirs: ArrayLike, tolerance: float = 1e-9) -> None:

@@ -12,6 +12,7 @@ from benchmarks.speed.line import Line, check_same, timed
 from benchmarks.speed.studies import KINDS, METACOG, Study, csv_file, output, stored, uncached
 from metacog_core.analyses.metrics import Metrics
 from metacog_core.sources import open_dataset
+from metacog_core.store.database import Database
 
 MEASURES = ["auroc", "meta_i_max"]
 CELLS = 10_000
@@ -29,10 +30,11 @@ def in_process() -> Iterator[Line]:
         slow, expected = timed(partial(peers.both_measures, part))
         check_same(every_cell(name).set_index(peers.CELL).loc[expected.index, MEASURES], expected)
         means = Metrics(uncached(name), ["agent"], ["confidence"]).table("participants")
-        check_same(means["confidence"].sort_values(), _bare_means(name)["mean"].sort_values())
+        bare_means = partial(_bare_means, open_dataset(name).database)
+        check_same(means["confidence"].sort_values(), bare_means()["mean"].sort_values())
 
         ours, _ = timed(partial(every_cell, name), _RUNS)
-        floor, _ = timed(partial(_bare_means, name), _RUNS)
+        floor, _ = timed(bare_means, _RUNS)
         work = f"`auroc` and `meta_i_max` for {CELLS:,} cells, uncached, {kind}"
         peer = f"pandas and scikit-learn, timed on {len(expected):,} cells and scaled"
         yield Line(work, peer, ours, slow * CELLS / len(expected), "faster", 150)
@@ -53,11 +55,11 @@ def as_a_command() -> Iterator[Line]:
         yield Line(work, "the pandas script on the CSV", ours, theirs, "faster", 20)
 
 
-def _bare_means(name: str) -> pd.DataFrame:
-    database = open_dataset(name).database
+def _bare_means(database: Database) -> pd.DataFrame:
     agent, participant, confidence = (
         database.columns[column].field for column in (*peers.CELL, "confidence")
     )
     with database.cursor() as cursor:
         sql = f"SELECT {agent}, {participant}, avg({confidence}) AS mean FROM trials GROUP BY ALL"
-        return cursor.sql(sql).df()
+        means: pd.DataFrame = cursor.sql(sql).df()
+    return means

@@ -32,8 +32,10 @@ def meta_i_max(cell: pd.DataFrame) -> float:
 
 
 def both_measures(trials: pd.DataFrame) -> pd.DataFrame:
-    return trials.groupby(CELL).apply(
-        lambda cell: pd.Series({"auroc": auroc(cell), "meta_i_max": meta_i_max(cell)})
+    return pd.DataFrame(
+        trials.groupby(CELL).apply(
+            lambda cell: pd.Series({"auroc": auroc(cell), "meta_i_max": meta_i_max(cell)})
+        )
     )
 
 

@@ -13,9 +13,11 @@ import pandas as pd
 import pyarrow
 import pyarrow.csv
 
+from metacog_core.simulator import DEFAULT_AGENTS, Design, simulate_trials
 from metacog_core.sources import open_dataset
 from metacog_core.store.memo import forget_all
 from metacog_core.store.selection import Selection
+from metacog_core.trials import RATINGS
 
 METACOG = [sys.executable, "-m", "metacog_core"]
 CELL_TRIALS = 100
@@ -63,18 +65,45 @@ class Study:
         )
 
 
+@dataclass(frozen=True)
+class LargeSample:
+    """The built-in sample's design and its 14 columns, with about this many trials."""
+
+    trials: int
+    is_whole: bool
+    scale = (0, 100)
+
+    @property
+    def name(self) -> str:
+        return f"{self.trials}-{self.is_whole}"
+
+    def parts(self) -> Iterator[pd.DataFrame]:
+        cells = -(-self.trials // CELL_TRIALS)
+        people = -(-cells // (len(DEFAULT_AGENTS) * len(Design().conditions)))
+        trials, rng = (
+            simulate_trials(Design(participants=people, items=CELL_TRIALS)),
+            np.random.default_rng(0),
+        )
+        for rating in () if self.is_whole else RATINGS[:2]:
+            trials[rating] = (0.99 * trials[rating] + rng.random(len(trials))).round(9)
+        yield trials
+
+
 @functools.cache
-def csv_file(study: Study) -> Path:
+def csv_file(study: Study | LargeSample) -> Path:
     path = Path(os.environ["METACOG_HOME"]) / f"{study.name}.csv"
     with path.open("wb") as file:
         for number, part in enumerate(study.parts()):
             options = pyarrow.csv.WriteOptions(include_header=number == 0, quoting_style="none")
             pyarrow.csv.write_csv(pyarrow.table(part), file, options)
+        # Or else whoever writes next would wait for this file to reach the disk.
+        file.flush()
+        os.fsync(file.fileno())
     return path
 
 
 @functools.cache
-def stored(study: Study) -> str:
+def stored(study: Study | LargeSample) -> str:
     """The name of the dataset, which is imported on first use."""
     scale = ":".join(map(str, study.scale))
     output([*METACOG, "import", str(csv_file(study)), "--name", study.name, "--scale", scale])

@@ -33,7 +33,7 @@ def distribution_chart(
         people = group_names(result.cells.keys[["participant"]].iloc[cells])
         points.append(
             in_panel.iloc[group].assign(
-                value=values[cells], who=people, is_alone=mean.n[group] == 1
+                value=values[cells], who=people, is_alone=(mean.n[group] == 1).astype(int)
             )
         )
         ends = result.intervals(measure)
@@ -59,7 +59,7 @@ def distribution_chart(
     width = (theme.WIDTH - theme.label_width(rows)) // columns - 32
     row_height = int(np.clip(330 / len(rows) / -(-panel_count // columns), 24, 90))
     dots = dots.assign(
-        jitter=np.random.default_rng(0).uniform(-1, 1, len(dots)).round(3) * ~dots["is_alone"]
+        jitter=np.random.default_rng(0).uniform(-1, 1, len(dots)).round(3) * (1 - dots["is_alone"])
     )
 
     y = theme.row_axis(rows)

@@ -204,7 +204,7 @@ def layer(name: str) -> alt.Chart:
 
 def most_points(groups: pd.DataFrame) -> int:
     """Every point carries its group's labels, so fewer are drawn where those are long."""
-    labels = sum(groups[name].str.len().mean() for name in groups.select_dtypes("str"))
+    labels = sum(texts.str.len().mean() for _, texts in groups.select_dtypes("str").items())
     return min(MOST_POINTS, int(_MOST_BYTES / (_POINT_BYTES + labels)))
 
 
@@ -259,5 +259,6 @@ def finish(
 
 def _rows(frame: pd.DataFrame, layer: str) -> list[dict[str, Any]]:
     names = [*frame.columns, "layer"]
-    columns = [frame[name].to_numpy(dtype=object, na_value=None).tolist() for name in frame]
+    cells = frame.astype(object).where(frame.notna(), None)
+    columns = [values.tolist() for _, values in cells.items()]
     return [dict(zip(names, (*row, layer), strict=True)) for row in zip(*columns, strict=True)]

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 MANY = 100_000
 _THREADS = min(os.cpu_count() or 1, 4)
 
-_In, _Out = TypeVar("_In"), TypeVar("_Out")
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
 
 
 def in_parallel(work: Callable[[_In], _Out], items: Iterable[_In]) -> Iterator[_Out]:

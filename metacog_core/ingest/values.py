@@ -213,7 +213,7 @@ def read_labels(
     With `has_gaps`, "NaN" is an empty cell, and so is "NA" among numbers or difficulties.
     """
     keys, labels = spellings(column), stripped(column.categories)
-    is_missing = are_missing(keys) & has_gaps
+    is_missing = np.logical_and(are_missing(keys), has_gaps)
     if are_plain(column.categories) and not (is_missing | keys.str.endswith(".0")).any():
         return column, []
     is_gap = is_missing & labels.isin(["NaN", "nan", "<NA>", "#N/A"])

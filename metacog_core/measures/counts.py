@@ -67,7 +67,7 @@ class CountTable:
             slot, width, lowest = table
             if correct.dtype == incorrect.dtype == bool:
                 slot <<= 1
-                slot += correct
+                slot += correct.view(np.int8)
                 pairs = np.bincount(slot, minlength=int(slot.max()) // 2 * 2 + 2)
                 by_slot = pairs[1::2], pairs[0::2]
             else:

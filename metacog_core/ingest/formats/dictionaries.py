@@ -26,7 +26,7 @@ def merged(batches: list[Batch]) -> pd.Categorical:
     texts = pa.concat_arrays([pa.array([], pa.large_string()), *(texts for _, texts in batches)])
     batches.clear()
     numbers, texts = _numbered(texts)
-    whole = np.empty(sum(len(codes) for codes, _ in own), _code_type(len(texts)))
+    whole: NDArray[Any] = np.empty(sum(len(codes) for codes, _ in own), _code_type(len(texts)))
     row = start = 0
     for codes, size in own:
         whole[row : row + len(codes)] = numbers[start : start + size].take(codes)

@@ -70,7 +70,7 @@ def test_more_points_than_altair_allows_are_sampled_and_the_figure_says_so():
     chart = mc.chart(result)
     assert list(result.table()["n"]) == [3000, 3000]
     assert len(dots(chart)) == 4000
-    assert "A random 4,000 of 6,000 points" in " ".join(chart.to_dict()["title"]["text"])
+    assert "A random 1,500 of 6,000 points" in " ".join(chart.to_dict()["title"]["text"])
 
 
 def test_more_rows_than_altair_allows_are_drawn():

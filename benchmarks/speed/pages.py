@@ -18,7 +18,7 @@ from tests.app_server import app_process, chromium, new_tab, settle, visit
 _PAGES = sorted(path.stem for path in (APP_FOLDER / "pages").glob("*.py"))
 _ANALYSES = [name for name in NAMES if name in _PAGES]
 # Each click adds a level of difficulty, so each slice is new, and the last holds every trial.
-_FIRST_LEVEL, _CLICKED_LEVELS = "1", ("2", "3", "4", "5")
+_ROUNDS = ("12345", "54321")
 _CHART = ".vega-embed svg.marks"
 _PATIENCE_MILLISECONDS = 300_000
 # From the next click until a chart with other marks has been painted.
@@ -45,7 +45,7 @@ def clicks() -> Iterator[Line]:
         levels = {name: pd.read_csv(file)["difficulty"] for name, file in datasets.items()}
         with app_process(_home()) as (app, _), chromium() as browser:
             for page in _ANALYSES:
-                small, large = (_redraw(browser, app, page, *entry) for entry in levels.items())
+                small, large = _redraws(browser, app, page, levels)
                 work = f"Click to chart, {NAMES[page]}, a million trials, {kind}"
                 yield Line(work, "the sample", large, small, "at most", 2)
 
@@ -67,25 +67,37 @@ def _home() -> Path:
     return Path(os.environ["METACOG_HOME"])
 
 
-def _redraw(browser: Browser, app: str, page: str, name: str, levels: "pd.Series[int]") -> float:
-    """The median seconds of four clicks."""
-    tab, milliseconds = new_tab(browser), []
-    visit(tab, f"{app}/{page}?{urlencode({'data': name, 'difficulty': _FIRST_LEVEL})}")
+def _redraws(
+    browser: Browser, app: str, page: str, levels: dict[str, "pd.Series[int]"]
+) -> list[float]:
+    """For each dataset, the median seconds of eight clicks. The datasets take turns."""
+    seconds: dict[str, list[float]] = {name: [] for name in levels}
+    for order in _ROUNDS:
+        tabs = {name: new_tab(browser) for name in levels}
+        for name, tab in tabs.items():
+            visit(tab, f"{app}/{page}?{urlencode({'data': name, 'difficulty': order[0]})}")
+        for chosen in range(2, len(order) + 1):
+            for name, tab in tabs.items():
+                seconds[name].append(_click(tab, order[chosen - 1]))
+                shown = tab.locator(".st-key-remaining").inner_text().partition(" ")[0]
+                expected = levels[name].isin(map(int, order[:chosen])).sum()
+                check_same(int(shown.replace(",", "")), expected)
+        for tab in tabs.values():
+            tab.context.close()
+    return [statistics.median(own) for own in seconds.values()]
+
+
+def _click(tab: Page, level: str) -> float:
     field = tab.get_by_test_id("stMultiSelect").filter(has_text="Difficulty").first
-    for level in _CLICKED_LEVELS:
-        _wait_until_idle(tab)
-        field.locator("input").first.click()
-        option = tab.get_by_role("option", name=level, exact=True)
-        option.hover()
-        tab.evaluate(_WATCH, _CHART)
-        option.click()
-        milliseconds.append(tab.evaluate("window.redrawn"))
-        tab.keyboard.press("Escape")
-        shown = tab.locator(".st-key-remaining").inner_text().partition(" ")[0]
-        check_same(int(shown.replace(",", "")), (levels <= int(level)).sum())
+    field.locator("input").first.click()
+    option = tab.get_by_role("option", name=level, exact=True)
+    option.hover()
+    tab.evaluate(_WATCH, _CHART)
+    option.click()
+    milliseconds: float = tab.evaluate("window.redrawn")
+    tab.keyboard.press("Escape")
     _wait_until_idle(tab)
-    tab.context.close()
-    return float(statistics.median(milliseconds)) / 1000
+    return milliseconds / 1000
 
 
 def _opened(browser: Browser, app: str, page: str, name: str) -> int:

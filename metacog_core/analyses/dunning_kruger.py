@@ -197,7 +197,7 @@ class DunningKruger(Result):
         # What others give on an item counts only within a group.
         item += (int(item.max()) + 2) * group_rows(keys, self.by).of_row[unit] + 1
         item = numbered(item)[1]
-        score, estimate = (series(unit, item, n, right, values) for values in (right, stated))
+        score, estimate = series(unit, item, n, right, stated)
         points = sum_by(unit, n, len(keys)), score.mean, estimate.mean
         return _Units(keys, points, split, score, estimate)
 

@@ -21,7 +21,8 @@ from metacog_core.stats.self_assessment import QUARTILES, pearson, quartile
 from metacog_core.stats.summing import matrix_of_sums
 
 SHUFFLES, SPLITS = 1000, 50
-_SHUFFLED_VALUES = 5_000_000
+# A large group's shuffles differ little, so it gets fewer.
+_SHUFFLED_VALUES, _FEWEST_SHUFFLES = 300_000, 200
 _ROWS_AT_ONCE = 1_000_000
 
 
@@ -64,7 +65,7 @@ class Quartiles:
 def _shuffled(sample: Sample, seed: int) -> tuple[Floats, Floats, float]:
     # Sorted first, so that the order of participants cannot matter.
     score, estimate = np.sort(sample.score), np.sort(sample.estimate)
-    shuffles = int(np.clip(_SHUFFLED_VALUES // len(score), 200, SHUFFLES))
+    shuffles = int(np.clip(_SHUFFLED_VALUES // len(score), _FEWEST_SHUFFLES, SHUFFLES))
     dealt = np.random.default_rng(seed).permuted(np.tile(estimate, (shuffles, 1)), axis=1)
     is_member = quartile(score)[:, None] == np.arange(QUARTILES)
     low, high = np.percentile(ratio(dealt @ is_member, is_member.sum(axis=0)), [2.5, 97.5], axis=0)

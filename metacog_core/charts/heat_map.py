@@ -9,13 +9,13 @@ from metacog_core.charts.profile import level_axis
 from metacog_core.errors import MetacogError
 from metacog_core.store.grouping import group_rows
 
-_ROW_HEIGHT = 26
+_ROW_HEIGHT, _MOST_CELLS = 26, 5000
 
 
 def heat_map(result: PrePost, look: theme.Look) -> theme.Chart:
     keys, n, accuracy, means = result.profile("grid")
     scale = result.selection.scale
-    if len(keys) * (len(means) + 1) > 2 * theme.MOST_POINTS:
+    if len(keys) * (len(means) + 1) > _MOST_CELLS:
         raise MetacogError(f"{len(keys):,} cells are too many to draw. Filter them to fewer.")
     by = [name for name in result.by if name not in ("category", "difficulty")]
     groups = group_rows(keys, by)

@@ -24,7 +24,7 @@ from metacog_core.store.grouping import group_rows
 
 Chart = alt.FacetChart
 
-MOST_POINTS = 4000
+MOST_POINTS = 1500
 MOST_GROUPS = 400
 # Of JSON: for all points together, and for one point apart from its labels.
 _MOST_BYTES, _POINT_BYTES = 1_000_000, 190
@@ -204,7 +204,7 @@ def layer(name: str) -> alt.Chart:
 
 def most_points(groups: pd.DataFrame) -> int:
     """Every point carries its group's labels, so fewer are drawn where those are long."""
-    labels = sum(texts.str.len().mean() for _, texts in groups.select_dtypes("str").items())
+    labels = groups.select_dtypes("str").map(len).mean().sum()
     return min(MOST_POINTS, int(_MOST_BYTES / (_POINT_BYTES + labels)))
 
 

@@ -22,7 +22,7 @@ from metacog_core.arrays import (
     Ints,
     batches,
     numbered,
-    ratio,
+    run_starts,
     sum_by,
 )
 from metacog_core.stats.self_assessment import Test, span
@@ -41,33 +41,44 @@ class Series:
         return Series(self.mean[units], self.covariance[units])
 
 
-def series(unit: Ints, item: Ints, n: Floats, right: Bools, values: Floats | Bools) -> Series:
-    """From rows of `n` like trials. The covariance is net of what other units give on each item."""
-    units, items = int(unit.max()) + 1, int(item.max()) + 1
-    on_item, item_total = np.zeros((2, items))
-    for rows in batches(len(unit)):
-        on_item += sum_by(item[rows], n[rows], items)
-        item_total += sum_by(item[rows], n[rows] * values[rows], items)
-    overall = item_total.sum() / on_item.sum()
+def series(
+    unit: Ints, item: Ints, n: Floats, right: Bools, stated: Floats
+) -> tuple[Series, Series]:
+    """Of correctness and of confidence, from rows of `n` like trials.
 
+    The covariance is net of what other units give on each item.
+    """
+    units, items = int(unit.max()) + 1, int(item.max()) + 1
+    totals = np.zeros((3, items))
+    for rows in batches(len(unit)):
+        totals += [sum_by(item[rows], n[rows] * v, items) for v in (1.0, right[rows], stated[rows])]
+    on_item, *item_totals = totals
     found = []
     step = -(-units * _ROWS_AT_ONCE // len(unit))
     for first in range(0, units, step):
         own = (
             np.flatnonzero((unit >= first) & (unit < first + step)) if step < units else slice(None)
         )
-        who, trials, value = unit[own] - first, n[own], values[own]
+        who, trials = unit[own] - first, n[own]
         pairs, pair = numbered(who * items + item[own])
-        others, their_total = (
-            total[pairs % items] - np.bincount(pair, weights)
-            for total, weights in ((on_item, trials), (item_total, trials * value))
+        pair_unit, pair_item = np.divmod(pairs, items)
+        given = trials * right[own], trials * stated[own]
+        # All that follows is on pairs of a unit and an item.
+        size, correct, confident = (np.bincount(pair, weights) for weights in (trials, *given))
+        starts, others = run_starts(pair_unit), on_item[pair_item] - size
+        total, score, estimate = (
+            np.add.reduceat(sums, starts) for sums in (size, correct, confident)
         )
-        usual = np.where(others > 0, ratio(their_total, others), overall)[pair]
-        size = np.bincount(who, trials)
-        surprise = right[own] - (np.bincount(who, trials * right[own]) / size)[who]
-        terms = (value, (value - usual) * surprise)
-        found.append([np.bincount(who, trials * term) / size for term in terms])
-    return Series(*np.concatenate(found, axis=1))
+        surprise = correct - size * (score / total)[pair_unit]
+        when_right = score, np.bincount(who, given[1] * right[own])
+        for sums, whole, of_item, both in zip(
+            (correct, confident), (score, estimate), item_totals, when_right, strict=True
+        ):
+            usual = np.full(len(pairs), of_item.sum() / on_item.sum())
+            np.divide(of_item[pair_item] - sums, others, out=usual, where=others > 0)
+            net = both - whole * score / total - np.add.reduceat(usual * surprise, starts)
+            found.append([whole / total, net / total])
+    return Series(*np.concatenate(found[::2], axis=1)), Series(*np.concatenate(found[1::2], axis=1))
 
 
 def bend(trials: Floats, score: Series, estimate: Series, blocks: Sequence[Ints] = ()) -> Test:

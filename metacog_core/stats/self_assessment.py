@@ -37,7 +37,12 @@ def varies(values: Floats) -> bool:
 
 
 def pearson(x: Floats, y: Floats) -> float:
-    return float(np.corrcoef(x, y)[0, 1]) if varies(x) and varies(y) else math.nan
+    if len(x) < 2:
+        return math.nan
+    dx, dy = x - x.mean(), y - y.mean()
+    if _is_noise(dx, x) or _is_noise(dy, y):
+        return math.nan
+    return max(-1.0, min(float(dx @ dy) / math.sqrt((dx @ dx) * (dy @ dy)), 1.0))
 
 
 def correlation_test(r: float, n: int) -> Test:

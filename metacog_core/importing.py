@@ -1,10 +1,7 @@
 """Files on their way into the workspace: as a new dataset, as more trials, or mapped again."""
 
-import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Self
 
 import pandas as pd
@@ -12,22 +9,16 @@ import pandas as pd
 from metacog_core.errors import MetacogError
 from metacog_core.ingest import limits, published
 from metacog_core.ingest.choices import Choices
-from metacog_core.ingest.formats.harness import FILE_NAME as HARNESS_FILE
 from metacog_core.ingest.intake import header_digest, read_table, shaped
+from metacog_core.ingest.paths import FirstOfFolder
 from metacog_core.ingest.repeats import copied_files, repeated_trials
-from metacog_core.ingest.shapes.stack import stem
 from metacog_core.ingest.table import Table, from_frame
 from metacog_core.ingest.validate import read_trials
-from metacog_core.phrases import listed, quoted
+from metacog_core.phrases import quoted
 from metacog_core.store.dataset import Dataset
 from metacog_core.store.manifest import Manifest
 from metacog_core.store.workspace import Workspace
 from metacog_core.trials import Origin, Scale, SourceFile, Trials
-
-_TABLES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl", ".ndjson"}
-_TABLES |= {".parquet", ".gz", ".eval"}
-
-_Path = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -62,13 +53,6 @@ class Earlier:
     choices: Choices
     # A scale that only holds if the new ratings fit it.
     scale: Scale | None = None
-    note: str = ""
-
-
-@dataclass(frozen=True)
-class _FirstOfFolder(SourceFile):
-    """Carries word of what else the folder holds."""
-
     note: str = ""
 
 
@@ -161,7 +145,7 @@ class Upload:
         with limits.within_memory():
             trials = read_trials(shaped(table, choices), choices, earlier.scale)
             notes = [*filter(None, [earlier.note]), *trials.notes, *copied_files(self.files)]
-            notes += [file.note for file in self.files if isinstance(file, _FirstOfFolder)]
+            notes += [file.note for file in self.files if isinstance(file, FirstOfFolder)]
             if self.stored and self.added:
                 notes += repeated_trials(table, trials, self.stored.trials + self.stored.unscored)
         if trials.scale == earlier.scale:
@@ -181,66 +165,3 @@ class Upload:
 
 def is_from_files(manifest: Manifest) -> bool:
     return bool(manifest.sources) and not manifest.log
-
-
-def name_for(paths: Sequence[_Path]) -> str:
-    """The first file's or folder's name; for "GPT-01" and "GPT-02", what they share."""
-    found = [Path(path).resolve() if os.path.isdir(path) else Path(path) for path in paths]  # noqa: PTH112
-    stems = [stem(_printable(path.name)) for path in found]
-    unnumbered = {re.sub(r"[\W_]*[0-9]+$", "", name) for name in stems}
-    shared = unnumbered.pop() if len(unnumbered) == 1 < len(stems) else ""
-    return shared if len(shared) > 2 else stems[0]
-
-
-def load_files(paths: Sequence[_Path]) -> list[SourceFile]:
-    """A folder stands for the tables in it. Files of one name are told apart by their folders."""
-    found = list(dict.fromkeys(file for path in paths for file in _within(Path(path))))
-    files = list(map(load_file, found))
-    if len({file.name for file in files}) < len(files):
-        whole = [Path(os.path.normpath(path.absolute())) for path in found]
-        shared = os.path.commonpath([path.parent for path in whole])
-        names = (_printable(path.relative_to(shared).as_posix()) for path in whole)
-        files = [replace(file, name=name) for file, name in zip(files, names, strict=True)]
-    taken = {*found, *map(Path, paths)}
-    if others := [
-        _printable(entry.name) + "/" * entry.is_dir()
-        for path in filter(os.path.isdir, paths)
-        for entry in _entries(Path(path))
-        if entry not in taken
-    ]:
-        note = f"In the folder, and not read: {listed(others, most=8)}. To read one, name it too."
-        files[0] = _FirstOfFolder(files[0].name, files[0].content, note)
-    return files
-
-
-def load_file(path: _Path) -> SourceFile:
-    path = Path(path)
-    name = path.name
-    try:
-        with path.open("rb") as stream:
-            # A pipe can be read only once.
-            content = path if path.is_file() else stream.read(limits.BYTES + 1)
-        if HARNESS_FILE.fullmatch(name) and any(path.parent.glob("results_*.json")):
-            name = f"{path.absolute().parent.name}/{name}"
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", error)
-        raise MetacogError(f"Cannot open {path}: {cause}. Check the path.") from None
-    return SourceFile(_printable(name), content)
-
-
-def _within(path: Path) -> list[Path]:
-    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-        return [path]
-    files = [file for file in _entries(path) if file.suffix.lower() in _TABLES]
-    if not files:
-        raise MetacogError(f"The folder {path} holds no tables. Name the files themselves.")
-    return [file for file in files if HARNESS_FILE.fullmatch(file.name)] or files
-
-
-def _entries(folder: Path) -> list[Path]:
-    return [entry for entry in sorted(folder.glob("*")) if not entry.name.startswith((".", "~$"))]
-
-
-def _printable(name: str) -> str:
-    """A name that is not valid Unicode could not be stored or printed."""
-    return name.encode(errors="replace").decode()

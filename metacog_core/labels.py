@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 MISSING = "(missing)"
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
@@ -64,3 +64,12 @@ def _natural_key(label: str) -> tuple[bool, float, list[str | float], str]:
     parts = _DIGITS.split(label.casefold())
     parts[1::2] = map(float, parts[1::2])
     return (True, 0, list(parts), label)
+
+
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    taken = taken if isinstance(taken, Mapping | set) else set(taken)
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name} ({number})"
+    return candidate

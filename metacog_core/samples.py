@@ -4,11 +4,13 @@ import functools
 from dataclasses import replace
 
 from metacog_core.access import require_writable
-from metacog_core.importing import Incoming, Upload, load_files
+from metacog_core.importing import Incoming, Upload
 from metacog_core.ingest import published
 from metacog_core.ingest.choices import Choices
-from metacog_core.ingest.table import from_frame, unused_name
+from metacog_core.ingest.paths import load_files
+from metacog_core.ingest.table import from_frame
 from metacog_core.ingest.validate import read_trials
+from metacog_core.labels import unused_name
 from metacog_core.resources import BUILT_IN, RECORDED_NAME
 from metacog_core.simulator import Design, simulate_trials
 from metacog_core.store.dataset import Dataset

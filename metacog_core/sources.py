@@ -79,7 +79,8 @@ def _find(name: str) -> Dataset | Path:
 def _open(source: Source, choices: Choices, fresh: bool) -> Dataset:
     if isinstance(source, Dataset):
         return source
-    from metacog_core.importing import Upload, load_files, name_for
+    from metacog_core.importing import Upload
+    from metacog_core.ingest.paths import load_files, name_for
 
     if isinstance(source, pd.DataFrame):
         return Upload([], frame=source).read(choices, fresh=True).unstored("data")

@@ -5,7 +5,7 @@ from metacog_core.analyses.anova import UntestableError
 from metacog_core.ui import blocks
 from metacog_core.ui.analysed import analysed
 from metacog_core.ui.choices import choose_measure
-from metacog_core.ui.frame import analysis_page, progress_shown
+from metacog_core.ui.frame import analysis_page
 from metacog_core.ui.group_test import choose_factors, offer_paired_comparison
 
 with analysis_page("anova", "Do the groups differ?") as view:
@@ -15,7 +15,7 @@ with analysis_page("anova", "Do the groups differ?") as view:
         between, within = choose_factors(view)
     shown = analysed(view, api.anova, measure=measure.name, between=between, within=within)
     try:
-        with sentence, progress_shown():
+        with sentence:
             blocks.answer(shown.result.headline)
     except UntestableError as error:
         offer_paired_comparison(view, shown.result, error)

@@ -3,13 +3,13 @@ import streamlit as st
 from metacog_core import api
 from metacog_core.ui import blocks
 from metacog_core.ui.analysed import analysed
-from metacog_core.ui.frame import analysis_page, problems_shown, progress_shown
+from metacog_core.ui.frame import analysis_page, problems_shown
 from metacog_core.ui.text import bullets
 
 with analysis_page("dunning_kruger", "Do those who know least overrate themselves most?") as view:
     shown = analysed(view, api.dunning_kruger, by=["agent", *view.look.columns])
     tables: list[str] | None = ["difficulty"]
-    with problems_shown("units"), progress_shown():
+    with problems_shown("units"):
         blocks.answer(shown.result.headline)
         tables = None
 

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from metacog_core.ingest.table import unused_name
+from metacog_core.labels import unused_name
 from metacog_core.phrases import count
 from metacog_core.samples import from_design
 from metacog_core.store.workspace import Workspace

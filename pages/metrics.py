@@ -9,7 +9,7 @@ from metacog_core.ui.choices import (
     choose_measures,
     choose_resampling,
 )
-from metacog_core.ui.frame import analysis_page, progress_shown
+from metacog_core.ui.frame import analysis_page
 from metacog_core.ui.links import bound
 from metacog_core.ui.text import plain
 
@@ -34,7 +34,7 @@ with analysis_page("metrics", "How well does each agent know when it is right?")
     plotted = list(dict.fromkeys([measure.name, "accuracy"]))
     measures = list(dict.fromkeys([*plotted, *choose_measures()]))
     shown = analysed(view, api.metrics, by=by, measures=measures, resample=resample)
-    with sentence, progress_shown():
+    with sentence:
         blocks.answer(shown.result.headline)
     with figure:
         blocks.figure(shown, "summary", plotted)

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from metacog_core import api
-from metacog_core.analyses.pre_post import Thresholds
+from metacog_core.analyses.thresholds import Thresholds
 from metacog_core.ui import blocks
 from metacog_core.ui.analysed import analysed
 from metacog_core.ui.frame import analysis_page, problems_shown

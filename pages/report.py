@@ -1,9 +1,10 @@
 import streamlit as st
 
+from metacog_core.analyses.slicing import slice_text
 from metacog_core.phrases import count
 from metacog_core.sharing import sections
 from metacog_core.sharing.pins import Pins
-from metacog_core.sharing.report import USUAL_TITLE, report_html, slice_text
+from metacog_core.sharing.report import USUAL_TITLE, report_html
 from metacog_core.ui.frame import analysis_page, progress_shown
 from metacog_core.ui.memory import remembered
 from metacog_core.ui.text import bullets, file_name, plain

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from metacog_core import MetacogError
-from metacog_core.importing import load_file
+from metacog_core.ingest.paths import load_file
 from metacog_core.replies.matching import matches
 from metacog_core.replies.reading import read_answer
 from metacog_core.runs.bank import built_in_bank, read_bank

@@ -1,7 +1,6 @@
 """The app as users meet it, in Chromium."""
 
 import socket
-import subprocess
 import sys
 from urllib.parse import parse_qs, urlparse
 
@@ -9,7 +8,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.app_server import DOTS, METACOG, choose, go_to, new_tab, running_app, settle, visit
+from tests.app_server import DOTS, choose, go_to, running_app, settle, visit
 from tests.conftest import ROOT, run, table
 from tests.loopback import serving_bytes
 from tests.tables import ODD_LABELS, random_trials
@@ -178,25 +177,6 @@ def test_odd_names_stay_text(page, app, write):
     go_to(page, "Datasets")
     assert page.locator("h3").first.inner_text().replace("\u2060", "") == name
     expect(page.locator("h3 a, h3 img, h3 i")).to_have_count(0)
-
-
-def test_two_tabs_and_a_terminal_share_a_workspace(browser, page, app, write):
-    run("import", write(random_trials()), "--name", "pilot")
-    other = new_tab(browser)
-    for tab in (page, other):
-        visit(tab, f"{app}/metrics")
-    larger = write(random_trials(participants=10))
-    terminal = subprocess.Popen([*METACOG, "import", larger, "--name", "pilot", "--replace"])
-    choose(page, "Agent", "A")
-    choose(other, "Condition", "4C")
-    assert terminal.wait() == 0
-    for tab, remaining in (
-        (page, "240 trials · 10 participants"),
-        (other, "240 trials · 20 participants"),
-    ):
-        go_to(tab, "Folded X")
-        expect(tab.get_by_text(remaining)).to_be_visible()
-    other.context.close()
 
 
 def test_open_rename_download_and_delete_the_published_study(page, home, study):

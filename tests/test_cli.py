@@ -166,8 +166,10 @@ def test_an_export_of_several_datasets_pages_through_all(write, monkeypatch):
 @pytest.mark.parametrize(
     ("command", "unwanted"),
     [
-        (["--help"], {"streamlit", "altair", "scipy", "pandas"}),
-        (["metrics", "Simulated sample"], {"streamlit", "altair"}),
+        (["--help"], {"streamlit", "altair", "scipy", "pandas", "openai"}),
+        (["metrics", "Simulated sample"], {"streamlit", "altair", "openai"}),
+        (["anova", "Simulated sample", "--format", "latex"], {"streamlit", "altair"}),
+        (["export", "Recorded SmolLM2 run"], {"streamlit", "altair", "openai"}),
     ],
 )
 def test_a_command_loads_only_what_it_needs(command, unwanted):

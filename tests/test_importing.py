@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 
 import metacog_core as mc
-from metacog_core.importing import Upload, load_files
+from metacog_core.importing import Upload
 from metacog_core.ingest.choices import Choices
+from metacog_core.ingest.paths import load_files
 from metacog_core.store.workspace import Workspace
 from tests.conftest import refusal, run, table
 from tests.tables import ODD_LABELS, random_trials, read

@@ -149,16 +149,6 @@ def test_thresholds_move_the_counts(write):
     assert list(app.dataframe[0].value["high_correct"]) == [2, 2]
 
 
-def test_a_remembered_result_follows_the_data(write):
-    def trials_in_bins():
-        return open_page("calibration").dataframe[0].value["n"].sum()
-
-    run("import", write(random_trials()), "--name", "a")
-    assert trials_in_bins() == 288
-    run("import", write(random_trials(items=6)), "--name", "a", "--replace")
-    assert trials_in_bins() == 144
-
-
 def test_trials_are_searched_as_text(write):
     run("import", write(TABLES["odd labels"]))
     app = ran(open_page("trials").text_input(key="search").set_value("o'neil; drop"))

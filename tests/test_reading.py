@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from metacog_core.importing import load_file
+from metacog_core.ingest.paths import load_file
 from metacog_core.replies.confidence import UnreadableError
 from metacog_core.replies.matching import matches
 from metacog_core.replies.reading import read_answer, read_confidence, read_ratings, read_reply

@@ -1,8 +1,7 @@
 """Ratings before and after the question, against correctness (Singh et al. 2024)."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,8 +18,9 @@ from metacog_core.analyses.result import (
     interleaved,
     tidy,
 )
+from metacog_core.analyses.thresholds import Thresholds
 from metacog_core.arrays import Floats, Ints, ratio, sum_by
-from metacog_core.errors import MetacogError, UnsupportedError, check_range
+from metacog_core.errors import UnsupportedError
 from metacog_core.labels import MISSING
 from metacog_core.phrases import count
 from metacog_core.progress import advance
@@ -28,7 +28,6 @@ from metacog_core.stats.intervals import Means
 from metacog_core.store.grouping import group_rows
 from metacog_core.store.memo import lazy, once
 from metacog_core.store.selection import Selection
-from metacog_core.trials import Scale
 
 KINDS = {"absolute": ("confidence_pre", "confidence"), "relative": ("relative_pre", "relative")}
 RATING_TITLES = {
@@ -44,42 +43,6 @@ PROFILES = {
 }
 _Profile = tuple[pd.DataFrame, Floats, Floats, dict[str, Floats]]
 _LISTED_STEPS = 100
-_DIGITS = 9  # So that 0.8 − 0.7 is as close as 8 − 7.
-
-
-@dataclass(frozen=True)
-class Thresholds:
-    """High is above `high`, low is below `low`, and close is at most `close` apart."""
-
-    high: float
-    low: float
-    close: float
-
-    @classmethod
-    def on(
-        cls,
-        scale: Scale,
-        high: float | None = None,
-        low: float | None = None,
-        close: float | None = None,
-    ) -> Self:
-        """By default 7, 5 and 1 on 1–10, and the same relative positions on another scale."""
-        # Tables of that design hold zeros, which make their scale look like 0–10.
-        start, span = (1, 9) if scale == Scale(0, 10) else (scale.low, scale.high - scale.low)
-        usual = (start + 6 * span / 9, start + 4 * span / 9, span / 9)
-        high, low, close = (
-            round(default, _DIGITS) if given is None else given
-            for given, default in zip((high, low, close), usual, strict=True)
-        )
-        check_range("The threshold for high", high, scale.low, scale.high)
-        check_range("The threshold for low", low, scale.low, scale.high)
-        check_range("The threshold for close", close, 0, scale.high - scale.low)
-        if low > high:
-            raise MetacogError(
-                f"Low (below {low:g}) overlaps high (above {high:g}). Set both thresholds, the "
-                "one for low no higher than the other."
-            )
-        return cls(high, low, close)
 
 
 class PrePost(Result):
@@ -102,13 +65,13 @@ class PrePost(Result):
     def ratings(self) -> dict[str, Rated]:
         """Those that some trial has. Their classes are high, neither and low."""
         present = {role: [role] for role in RATING_TITLES if role in self.selection.columns}
-        return self._rated(present, self._height)
+        return self._rated(present, self.thresholds.height)
 
     @lazy
     def pairs(self) -> dict[str, Rated]:
         """After less before, for each kind that has both. Their classes are close and far."""
         present = {kind: roles for kind, roles in KINDS.items() if set(roles) <= set(self.ratings)}
-        return self._rated(present, self._distance)
+        return self._rated(present, self.thresholds.distance)
 
     @property
     def means(self) -> dict[str, Means]:
@@ -214,17 +177,6 @@ class PrePost(Result):
             "Counts, means and SDs (n − 1) are over all of a group's scored trials that have the "
             "rating.",
         ]
-
-    def _height(self, rating: Floats) -> Ints:
-        rounded = np.round(rating, _DIGITS)
-        return (
-            NEITHER
-            + (rounded < self.thresholds.low).astype(np.int64)
-            - (rounded > self.thresholds.high)
-        )
-
-    def _distance(self, change: Floats) -> Ints:
-        return np.where(np.round(np.abs(change), _DIGITS) > self.thresholds.close, LAST, FIRST)
 
     def _off_scale_notes(self) -> list[str]:
         scale, notes = self.selection.scale, []

@@ -10,7 +10,7 @@ import pandas as pd
 from metacog_core.analyses.slicing import provenance, require_trials, slice_notes
 from metacog_core.arrays import Bools, a_row_of_each, numbered
 from metacog_core.errors import MetacogError
-from metacog_core.ingest.table import unused_name
+from metacog_core.labels import unused_name
 from metacog_core.phrases import count, joined, quoted
 from metacog_core.stats.intervals import Intervals
 from metacog_core.store.memo import once
@@ -50,6 +50,11 @@ class Result(ABC):
         frame: pd.DataFrame = once(self._built, name, getattr(self, f"_build_{name}"))
         keep = reasons and WHY_BLANK in frame and (frame[WHY_BLANK] != "").any()
         return frame.copy(deep=False) if keep else frame.drop(columns=WHY_BLANK, errors="ignore")
+
+    def first_rows(self, name: str, most: int) -> tuple[pd.DataFrame, int]:
+        """As much of a table as can be shown, and the number of its rows."""
+        frame = self.table(name, reasons=True)
+        return frame.head(most), len(frame)
 
     def notes(self, name: str | None = None) -> list[str]:
         """All that a reader of this table must know: origin, cautions and why cells are blank."""

@@ -102,3 +102,11 @@ def mapped_scale_notes(selection: Selection, what: str) -> list[str]:
         f"For {what}, confidence on {' and '.join(scales)} was mapped linearly to 0–1. "
         "A rating is not a probability, so read the level with care."
     ]
+
+
+def slice_text(selection: Selection) -> str:
+    size = selection.size
+    filters = (f"{column}: {listed(values, most=6)}" for column, values in selection.where.items())
+    names = listed(dataset.name for dataset in selection.datasets)
+    counted = f"{count(size.trials, 'trial')} of {count(size.participants, 'participant')}"
+    return " · ".join([names, *filters, counted])

@@ -1,7 +1,6 @@
 """The trials themselves, as a result that can be paged through, exported or pinned."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import pandas as pd
 
@@ -10,6 +9,7 @@ from metacog_core.analyses.slicing import grading_notes, scale_notes
 from metacog_core.errors import MetacogError
 from metacog_core.labels import number_label
 from metacog_core.phrases import count, quoted
+from metacog_core.store.memo import lazy
 from metacog_core.store.selection import Selection
 from metacog_core.trials import SCALE_COLUMN
 
@@ -31,7 +31,7 @@ class TrialList(Result):
             raise MetacogError(f"only cannot be {quoted(str(only))}. Use scored or unscored.")
         self._search, self._scored, self._among = search, _SCORED[only], among
 
-    @cached_property
+    @lazy
     def total(self) -> int:
         return self.selection.row_count(scored=self._scored, search=self._search, among=self._among)
 
@@ -39,6 +39,9 @@ class TrialList(Result):
         return self.selection.rows(
             offset, limit, scored=self._scored, search=self._search, among=self._among
         )
+
+    def first_rows(self, name: str, most: int) -> tuple[pd.DataFrame, int]:
+        return self.page(0, most), self.total
 
     def batches(self) -> Iterator[pd.DataFrame]:
         """In a form that gives the same numbers when it is imported."""

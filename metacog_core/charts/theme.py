@@ -204,7 +204,7 @@ def layer(name: str) -> alt.Chart:
 
 def most_points(groups: pd.DataFrame) -> int:
     """Every point carries its group's labels, so fewer are drawn where those are long."""
-    labels = groups.select_dtypes("str").map(len).mean().sum()
+    labels: float = groups.select_dtypes("str").map(len).mean().sum()
     return min(MOST_POINTS, int(_MOST_BYTES / (_POINT_BYTES + labels)))
 
 

@@ -33,7 +33,8 @@ _row_report = click.option(
 @reading
 def import_files(files: tuple[str, ...], name: str | None, replace: bool, **options: Any) -> None:
     """Store one or several files, or a folder of them, as one dataset."""
-    from metacog_core.importing import Upload, load_files, name_for
+    from metacog_core.importing import Upload
+    from metacog_core.ingest.paths import load_files, name_for
 
     if options["append"] and (replace or name is None):
         raise MetacogError("--append needs --name for the dataset to add to, and no --replace.")

@@ -75,7 +75,7 @@ def run(context: click.Context, /, **options: Any) -> None:
 
 
 def _plan(options: dict[str, Any]) -> "Plan":
-    from metacog_core.importing import load_file
+    from metacog_core.ingest.paths import load_file
     from metacog_core.runs.bank import built_in_bank, read_bank
     from metacog_core.runs.plan import Plan, choose_questions, prompts_for, usable_formats
 

@@ -65,7 +65,7 @@ def bundle(names: tuple[str, ...], out: Path) -> None:
 @click.option("--replace", is_flag=True, help="Replace datasets of the same names.")
 def unbundle(file: str, replace: bool) -> None:
     """Add a bundle's datasets and pins to the workspace."""
-    from metacog_core.importing import load_file
+    from metacog_core.ingest.paths import load_file
     from metacog_core.sharing.bundle import read_bundle, store_bundle
 
     tell(*store_bundle(read_bundle(load_file(file)), overwrite=replace))

@@ -1,4 +1,4 @@
-"""How large a file may be. docs/data.md states the same numbers."""
+"""How large a file may be. docs/files.md states the same numbers."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

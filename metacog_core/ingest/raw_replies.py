@@ -8,8 +8,8 @@ from metacog_core.errors import MetacogError
 from metacog_core.ingest.choices import Choices
 from metacog_core.ingest.reply_keys import NO_MATCH, cells, grade, options_of, without_positions
 from metacog_core.ingest.reply_scales import on_one_scale
-from metacog_core.ingest.table import Table, as_text, unused_name
-from metacog_core.labels import number_label
+from metacog_core.ingest.table import Table, as_text
+from metacog_core.labels import number_label, unused_name
 from metacog_core.phrases import count, quoted
 from metacog_core.progress import advance
 from metacog_core.replies.confidence import UnreadableError

@@ -19,7 +19,7 @@ from metacog_core.ingest.large import (
     once_for_many,
     unchecked_column,
 )
-from metacog_core.labels import number_label
+from metacog_core.labels import number_label, unused_name
 from metacog_core.phrases import quoted
 
 # The columns for the names under which a JSON object files its rows, or its lists of them.
@@ -150,15 +150,6 @@ def are_plain(texts: "pd.Index[str]") -> bool:
         lambda part: as_bytes(whole[part])[0].tobytes().translate(None, _PLAIN), len(texts)
     )
     return not any(others)
-
-
-def unused_name(name: str, taken: Iterable[str]) -> str:
-    taken = taken if isinstance(taken, Mapping | set) else set(taken)
-    candidate, number = name, 1
-    while candidate in taken:
-        number += 1
-        candidate = f"{name} ({number})"
-    return candidate
 
 
 def named_table(header: Sequence[str], columns: Sequence[pd.Categorical], places: Places) -> Table:

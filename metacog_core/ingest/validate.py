@@ -19,8 +19,8 @@ from metacog_core.ingest.raw_replies import GRADE_IN_REPLY, with_replies_read
 from metacog_core.ingest.roles import resolve_roles
 from metacog_core.ingest.row_report import row_report
 from metacog_core.ingest.shapes.separate_rows import on_one_row
-from metacog_core.ingest.table import Table, rows_where, unused_name
-from metacog_core.labels import MISSING
+from metacog_core.ingest.table import Table, rows_where
+from metacog_core.labels import MISSING, unused_name
 from metacog_core.phrases import count, listed, quoted
 from metacog_core.progress import advance
 from metacog_core.trials import FACTORS, ROLES, SCALE_COLUMN, Scale, Trials

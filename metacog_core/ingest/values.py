@@ -17,52 +17,13 @@ from metacog_core.ingest.table import Table, are_plain, rows_where, stripped, te
 from metacog_core.labels import NUMBER, number_label, ordered
 from metacog_core.phrases import count, listed, quoted
 
-MISSING_SPELLINGS = (
-    *(
-        "",
-        "na",
-        "n/a",
-        "n.a.",
-        "<na>",
-        "nan",
-        "-nan",
-        "null",
-        "none",
-        "nil",
-        "undefined",
-        "missing",
-    ),
-    *(".", "-", "--", "–", "—", "?", "[]", "\\n", "#n/a", "#null!", "#div/0!", "#value!", "#ref!"),
-    *("#num!", "#name?", "#nv", "no response", "no answer"),
+_MISSING = (
+    "|na|n/a|n.a.|<na>|nan|-nan|null|none|nil|undefined|missing|.|-|--|–|—|?|[]|\\n|#n/a|#null!"
+    "|#div/0!|#value!|#ref!|#num!|#name?|#nv|no response|no answer"
 )
-_RIGHT: tuple[str, ...] = (
-    "true",
-    "t",
-    "yes",
-    "y",
-    "correct",
-    "c",
-    "right",
-    "pass",
-    "passed",
-    "wahr",
-    "richtig",
-)
-_RIGHT += ("vrai", "verdadero", "ja", "正解", "○", "〇", "✓", "✔")
-_WRONG: tuple[str, ...] = (
-    "false",
-    "f",
-    "no",
-    "n",
-    "incorrect",
-    "i",
-    "wrong",
-    "error",
-    "fail",
-    "failed",
-    "falsch",
-)
-_WRONG += ("faux", "falso", "nein", "不正解", "×", "✗", "✘")
+MISSING_SPELLINGS = tuple(_MISSING.split("|"))
+_RIGHT = "true t yes y correct c right pass passed wahr richtig vrai verdadero ja 正解 ○ 〇 ✓ ✔"
+_WRONG = "false f no n incorrect i wrong error fail failed falsch faux falso nein 不正解 × ✗ ✘"
 # A key or a step as experiments and surveys write it: ['3'], num_3, "4 - certain", "1 (guess)".
 _WRAPPED = (
     r"^(?:\[\s*['\"]?(?:num_)?(?P<a>[0-9.]+)['\"]?\s*\]|num_(?P<b>[0-9])"
@@ -121,7 +82,8 @@ def parse_correct(texts: "pd.Index[str]") -> tuple[Floats, Bools]:
     """1, 0 or NaN for each text, and which of the texts are none of these."""
     texts = pd.Index(texts.str.replace(r"(?<=[a-z])[.!]$", "", regex=True))
     numbers = np.where(texts.str.endswith("%"), np.nan, parse_numbers(texts))
-    right, wrong = (numbers == 1) | texts.isin(_RIGHT), (numbers == 0) | texts.isin(_WRONG)
+    right = (numbers == 1) | texts.isin(_RIGHT.split())
+    wrong = (numbers == 0) | texts.isin(_WRONG.split())
     is_other = ~(right | wrong | texts.isin([*MISSING_SPELLINGS, "n.a"]))
     return np.select([right, wrong], [1.0, 0.0], np.nan), is_other
 

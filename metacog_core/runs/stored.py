@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 
 from metacog_core.access import require_writable
 from metacog_core.errors import MetacogError
-from metacog_core.ingest.table import unused_name
+from metacog_core.labels import unused_name
 from metacog_core.phrases import quoted
 from metacog_core.runs.history import History, Recorder, read_history
 from metacog_core.runs.journalled import Journalled

@@ -14,7 +14,8 @@ from typing import Any, BinaryIO, get_args
 from metacog_core.access import require_writable
 from metacog_core.errors import MetacogError
 from metacog_core.ingest import limits
-from metacog_core.ingest.table import unused_name
+from metacog_core.ingest.formats.archive import BUNDLE_INDEX
+from metacog_core.labels import unused_name
 from metacog_core.phrases import count, quoted
 from metacog_core.progress import advance
 from metacog_core.resources import BUILT_IN
@@ -26,7 +27,6 @@ from metacog_core.trials import Origin, OriginKind, Scale, SourceFile, Trials
 
 FORMAT_VERSION = 1
 EXTENSION = "metacog"
-_INDEX = "metacog-bundle.json"
 _LARGEST_INDEX = 64 << 20
 
 
@@ -86,7 +86,7 @@ def write_bundle(names: Sequence[str], stream: BinaryIO) -> list[str]:
         ],
     }
     with zipfile.ZipFile(stream, "w") as archive:
-        archive.writestr(_INDEX, json.dumps(index, indent=1), zipfile.ZIP_DEFLATED)
+        archive.writestr(BUNDLE_INDEX, json.dumps(index, indent=1), zipfile.ZIP_DEFLATED)
         for number, dataset in enumerate(datasets):
             advance(number / len(datasets), f"Packing {quoted(dataset.name)}")
             write_snapshot(dataset.database, packed := io.BytesIO())
@@ -100,7 +100,7 @@ def read_bundle(file: SourceFile) -> Bundle:
     try:
         with limits.within_memory(), file.open() as stream, zipfile.ZipFile(stream) as archive:
             limits.check_bytes(sum(m.file_size for m in archive.infolist()), is_unpacked=True)
-            with archive.open(_INDEX) as member:
+            with archive.open(BUNDLE_INDEX) as member:
                 index = json.loads(member.read(_LARGEST_INDEX))
             json.dumps(index, ensure_ascii=False).encode()  # Half a character could not be stored.
             if index["format"] > FORMAT_VERSION:

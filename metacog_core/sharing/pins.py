@@ -8,11 +8,8 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 from urllib.parse import urlencode
 
-import pandas as pd
-
 from metacog_core.analyses.result import Result
 from metacog_core.analyses.slicing import checked_slice
-from metacog_core.analyses.trial_list import TrialList
 from metacog_core.errors import MetacogError
 from metacog_core.phrases import listed, quoted
 from metacog_core.resources import BUILT_IN
@@ -155,16 +152,8 @@ def _with_agent_renamed(pin: Pin, old: str, new: str) -> Pin:
     return replace(pin, recipe=recipe, link=translated(pin.link))
 
 
-def first_rows(result: Result, table: str, most: int) -> tuple[pd.DataFrame, int]:
-    """As much of a table as can be shown, and the number of its rows."""
-    if isinstance(result, TrialList):
-        return result.page(0, most), result.total
-    frame = result.table(table, reasons=True)
-    return frame.head(most), len(frame)
-
-
 def digest_of(result: Result, table: str) -> str:
-    frame, rows = first_rows(result, table, _DIGESTED_ROWS)
+    frame, rows = result.first_rows(table, _DIGESTED_ROWS)
     numbers = frame.select_dtypes("number").astype("float64").round(6) + 0.0
     text = f"{rows} {result.selection.size.trials} {numbers.to_numpy().tolist()}"
     return hashlib.sha256(text.encode()).hexdigest()[:16]

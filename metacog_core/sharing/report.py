@@ -12,13 +12,12 @@ import jinja2
 
 from metacog_core.analyses.findings import Findings
 from metacog_core.analyses.result import Result
-from metacog_core.analyses.slicing import provenance
+from metacog_core.analyses.slicing import provenance, slice_text
 from metacog_core.analyses.trial_list import TrialList
 from metacog_core.charts.figures import figure_file
 from metacog_core.errors import MetacogError
 from metacog_core.phrases import count, listed
 from metacog_core.progress import advance
-from metacog_core.sharing.pins import first_rows
 from metacog_core.sharing.recipe import TITLES, Recipe
 from metacog_core.sharing.references import cited_in
 from metacog_core.sharing.sections import Contents, Section
@@ -68,14 +67,6 @@ def report_html(contents: Contents, title: str = "", *, with_trials: bool = Fals
     )
 
 
-def slice_text(selection: Selection) -> str:
-    size = selection.size
-    filters = (f"{column}: {listed(values, most=6)}" for column, values in selection.where.items())
-    names = listed(dataset.name for dataset in selection.datasets)
-    counted = f"{count(size.trials, 'trial')} of {count(size.participants, 'participant')}"
-    return " · ".join([names, *filters, counted])
-
-
 def _findings(result: Findings) -> dict[str, Any]:
     try:
         sentences = [finding.sentence for finding in result.findings]
@@ -119,7 +110,7 @@ def _figure(result: Result, recipe: Recipe) -> dict[str, Any]:
 
 
 def _table(result: Result, recipe: Recipe, most: int = _MOST_ROWS) -> dict[str, Any]:
-    frame, rows = first_rows(result, recipe.table, most)
+    frame, rows = result.first_rows(recipe.table, most)
     cells = readable_cells(frame, rounded=not isinstance(result, TrialList))
     numeric = is_numeric(frame)
     caption = TITLES[recipe.analysis].get(recipe.table, recipe.table.capitalize())

@@ -62,21 +62,19 @@ def series(
         who, trials = unit[own] - first, n[own]
         pairs, pair = numbered(who * items + item[own])
         pair_unit, pair_item = np.divmod(pairs, items)
-        given = trials * right[own], trials * stated[own]
-        # All that follows is on pairs of a unit and an item.
-        size, correct, confident = (np.bincount(pair, weights) for weights in (trials, *given))
+        weights = trials, trials * right[own], trials * stated[own]
+        # From here on, a row is a pair of a unit and an item.
+        size, *sums = (np.bincount(pair, values) for values in weights)
         starts, others = run_starts(pair_unit), on_item[pair_item] - size
-        total, score, estimate = (
-            np.add.reduceat(sums, starts) for sums in (size, correct, confident)
-        )
-        surprise = correct - size * (score / total)[pair_unit]
-        when_right = score, np.bincount(who, given[1] * right[own])
-        for sums, whole, of_item, both in zip(
-            (correct, confident), (score, estimate), item_totals, when_right, strict=True
-        ):
+        total = np.add.reduceat(size, starts)
+        share = np.add.reduceat(sums[0], starts) / total
+        surprise = sums[0] - size * share[pair_unit]
+        for of_row, of_pair, of_item in zip(weights[1:], sums, item_totals, strict=True):
             usual = np.full(len(pairs), of_item.sum() / on_item.sum())
-            np.divide(of_item[pair_item] - sums, others, out=usual, where=others > 0)
-            net = both - whole * score / total - np.add.reduceat(usual * surprise, starts)
+            np.divide(of_item[pair_item] - of_pair, others, out=usual, where=others > 0)
+            whole = np.add.reduceat(of_pair, starts)
+            products = np.bincount(who, of_row * right[own]) - whole * share
+            net = products - np.add.reduceat(usual * surprise, starts)
             found.append([whole / total, net / total])
     return Series(*np.concatenate(found[::2], axis=1)), Series(*np.concatenate(found[1::2], axis=1))
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from metacog_core.ingest.table import unused_name
+from metacog_core.labels import unused_name
 from metacog_core.store.database import Database
 from metacog_core.trials import Origin, Scale, SourceFile, Trials
 

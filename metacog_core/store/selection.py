@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from metacog_core.arrays import Bools, Floats, Ints
 from metacog_core.errors import MetacogError
-from metacog_core.ingest.table import unused_name
-from metacog_core.labels import MISSING, NUMBER, as_number, ordered
+from metacog_core.labels import MISSING, NUMBER, as_number, ordered, unused_name
 from metacog_core.phrases import listed, quoted
 from metacog_core.store.dataset import Dataset
 from metacog_core.store.grouping import Groups, group_rows

@@ -8,7 +8,6 @@ import streamlit as st
 from metacog_core.analyses.result import Result
 from metacog_core.errors import MetacogError
 from metacog_core.phrases import count
-from metacog_core.sharing.pins import first_rows
 from metacog_core.sharing.recipe import TITLES
 from metacog_core.ui import links, widgets
 from metacog_core.ui.analysed import Analysed
@@ -93,7 +92,7 @@ def figures_and_tables(shown: _Analysed, names: Sequence[str] | None = None) -> 
 
 def _table(shown: _Analysed, table: str) -> None:
     result, recipe = shown.result, shown.recipe.of(table)
-    frame, rows = first_rows(result, recipe.table, _MOST_ROWS)
+    frame, rows = result.first_rows(recipe.table, _MOST_ROWS)
     if rows:
         widgets.grid(frame)
         share_bar(result, recipe, shown.view)

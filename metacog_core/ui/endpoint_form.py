@@ -2,7 +2,6 @@
 
 import os
 from contextlib import closing, suppress
-from typing import Any
 
 import streamlit as st
 
@@ -10,14 +9,10 @@ from metacog_core.access import is_read_only
 from metacog_core.errors import MetacogError
 from metacog_core.runs.endpoints import Endpoint, checked_url, own_key, presets
 from metacog_core.ui.text import plain
+from metacog_core.ui.widgets import kept
 
 _OTHER = "Another URL"
 _LISTING_SECONDS = 15
-
-
-def kept(key: str) -> dict[str, Any]:
-    """A widget that keeps its value across pages, in the session's memory only."""
-    return {"key": key, "persist_state": "session"}
 
 
 def secret(name: str) -> str | None:

@@ -54,7 +54,7 @@ def analysis_page(name: str, question: str) -> Iterator[View]:
             st.markdown(f":orange[{plain(' '.join(notes))}]", width="content")
             if not is_read_only():
                 st.page_link(page_file("review"), label="Review", icon=":material/rule:")
-    with problems_shown():
+    with problems_shown(), progress_shown():
         yield view
     for line in provenance(view.selection):
         st.caption(plain(line))
@@ -79,7 +79,7 @@ def problems_shown(part: str = "page") -> Iterator[None]:
 def progress_shown() -> Iterator[None]:
     """A bar at this place, once the work inside has taken long enough to need one."""
     bar = st.empty()
-    with listening(lambda share, doing: bar.progress(share, plain(doing)), every=0.5):
+    with listening(lambda share, doing: bar.progress(share, plain(doing)), every=1):
         try:
             yield
         finally:

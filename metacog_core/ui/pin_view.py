@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from metacog_core.access import is_read_only
-from metacog_core.analyses.slicing import provenance
+from metacog_core.analyses.slicing import provenance, slice_text
 from metacog_core.analyses.trial_list import TrialList
 from metacog_core.sharing.pins import (
     CHANGED,
@@ -15,10 +15,8 @@ from metacog_core.sharing.pins import (
     Opened,
     Pin,
     Pins,
-    first_rows,
     open_pin,
 )
-from metacog_core.sharing.report import slice_text
 from metacog_core.table_text import is_numeric, readable_cells
 from metacog_core.ui import widgets
 from metacog_core.ui.blocks import aside
@@ -51,7 +49,7 @@ def draw_pin(pin: Pin) -> Opened:
 
 def _table(opened: Opened) -> list[str]:
     """As plain HTML, whose type grows with the page's."""
-    frame, rows = first_rows(opened.result, opened.pin.recipe.table, _MOST_ROWS)
+    frame, rows = opened.result.first_rows(opened.pin.recipe.table, _MOST_ROWS)
     columns = readable_cells(frame, rounded=not isinstance(opened.result, TrialList))
     kinds = ["number" if is_number else "label" for is_number in is_numeric(frame)]
 

@@ -5,7 +5,7 @@ from urllib.parse import urlencode, urljoin
 
 import streamlit as st
 
-from metacog_core.ingest.table import unused_name
+from metacog_core.labels import unused_name
 from metacog_core.phrases import count
 from metacog_core.resources import BUILT_IN, RECORDED_NAME
 from metacog_core.runs.bank import BUILT_IN_NAME, built_in_bank
@@ -14,10 +14,10 @@ from metacog_core.runs.quiz import Quiz, QuizPlan
 from metacog_core.runs.settings import Settings
 from metacog_core.runs.stored import StoredRun
 from metacog_core.store.workspace import Workspace
-from metacog_core.ui.endpoint_form import kept
 from metacog_core.ui.frame import explore
 from metacog_core.ui.run_form import choose_bank_and_questions
 from metacog_core.ui.text import plain
+from metacog_core.ui.widgets import kept
 
 USUAL_QUESTIONS = 15
 

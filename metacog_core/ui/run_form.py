@@ -11,8 +11,9 @@ from metacog_core.runs.endpoints import Endpoint
 from metacog_core.runs.plan import Plan, choose_questions, prompts_for, usable_formats
 from metacog_core.runs.settings import LANGUAGES, PROTOCOLS, STYLES, Settings
 from metacog_core.trials import SourceFile
-from metacog_core.ui.endpoint_form import choose_endpoint, choose_models, kept
+from metacog_core.ui.endpoint_form import choose_endpoint, choose_models
 from metacog_core.ui.text import bullets, plain
+from metacog_core.ui.widgets import kept
 
 _FORMAT_NAMES = {"OP": "Open", "2C": "Two options", "4C": "Four options"}
 _BUILT_IN, _OWN = "Built-in (100, model-written)", "My own file"

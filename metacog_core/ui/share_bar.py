@@ -10,7 +10,7 @@ from metacog_core.analyses.slicing import provenance
 from metacog_core.analyses.trial_list import TrialList
 from metacog_core.charts.figures import figure_file
 from metacog_core.paper_tables import to_latex, to_markdown
-from metacog_core.sharing.pins import LONGEST_NOTE, LONGEST_TITLE, Pin, Pins, first_rows
+from metacog_core.sharing.pins import LONGEST_NOTE, LONGEST_TITLE, Pin, Pins
 from metacog_core.sharing.recipe import Recipe
 from metacog_core.table_text import csv_batches, to_csv
 from metacog_core.ui import links
@@ -70,7 +70,7 @@ def _table_file(result: Result, table: str, extension: str) -> str:
         return "".join(csv_batches(result.batches()))
     if extension == "csv":
         return to_csv(result.table(table, reasons=True))
-    frame, rows = first_rows(result, table, _MOST_TYPESET)
+    frame, rows = result.first_rows(table, _MOST_TYPESET)
     notes = provenance(result.selection)
     notes += [f"The first {_MOST_TYPESET:,} of {rows:,} rows."] if rows > _MOST_TYPESET else []
     return (to_markdown if extension == "md" else to_latex)(frame, notes)

@@ -7,9 +7,10 @@ from typing import Any
 import streamlit as st
 
 from metacog_core.errors import MetacogError
-from metacog_core.importing import Earlier, Incoming, Upload, name_for
+from metacog_core.importing import Earlier, Incoming, Upload
 from metacog_core.ingest.choices import Choices
 from metacog_core.ingest.intake import shaped
+from metacog_core.ingest.paths import name_for
 from metacog_core.ingest.table import Table
 from metacog_core.phrases import quoted
 from metacog_core.trials import Scale, SourceFile

@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from metacog_core.importing import Incoming, Upload
-from metacog_core.ingest.table import unused_name
 from metacog_core.ingest.validate import ROLES_NOTE
+from metacog_core.labels import unused_name
 from metacog_core.phrases import count, quoted
 from metacog_core.store.workspace import Workspace
 from metacog_core.table_text import to_csv

@@ -57,3 +57,8 @@ def selectable_chart(drawn: Chart, key: str) -> dict[str, Any]:
 
 def is_dark() -> bool:
     return st.context.theme.type == "dark"
+
+
+def kept(key: str) -> dict[str, Any]:
+    """A widget that keeps its value across pages, in the session's memory only."""
+    return {"key": key, "persist_state": "session"}

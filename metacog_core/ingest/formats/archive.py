@@ -20,7 +20,7 @@ from metacog_core.phrases import quoted
 from metacog_core.progress import advance
 
 _ZSTANDARD = 93
-_BUNDLE_INDEX = "metacog-bundle.json"
+BUNDLE_INDEX = "metacog-bundle.json"
 _INSPECT_HEADERS = ("header.json", "_journal/start.json")
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,7})([0-9]{1,12})"[^<>]*(?<!/)>')
@@ -32,7 +32,7 @@ def read_archive(content: Content, sheets: Sequence[str]) -> list[Table]:
         try:
             archive = zipfile.ZipFile(stream)
             members = {member.filename: member for member in archive.infolist()}
-            if _BUNDLE_INDEX in members:
+            if BUNDLE_INDEX in members:
                 raise MetacogError(
                     "It is a bundle. Open it on the Bundle page, or with metacog unbundle."
                 )

@@ -12,7 +12,8 @@ from metacog_core.ingest.formats.harness import is_harness_sample, read_harness_
 from metacog_core.ingest.formats.inspect_log import is_inspect_log, read_inspect_log
 from metacog_core.ingest.formats.json_values import BETWEEN, as_cell, json_values
 from metacog_core.ingest.headers import clear_names, names_confidence, short_name
-from metacog_core.ingest.table import LIST_COLUMNS, Table, unused_name
+from metacog_core.ingest.table import LIST_COLUMNS, Table
+from metacog_core.labels import unused_name
 from metacog_core.phrases import listed, quoted
 
 _ENTRY, _LIST = LIST_COLUMNS

@@ -9,7 +9,8 @@ import numpy as np
 from metacog_core.ingest import values
 from metacog_core.ingest.headers import bare, names_confidence
 from metacog_core.ingest.roles import guess_roles
-from metacog_core.ingest.table import Table, joined, rows_where, text_column, unused_name
+from metacog_core.ingest.table import Table, joined, rows_where, text_column
+from metacog_core.labels import unused_name
 from metacog_core.phrases import count, quoted
 
 _ASKS_CONFIDENCE = r"confiden|(?:^|[\W_])conf(?:[\W_]|$)|how (?:sure|certain)|certainty|確信|自信"

@@ -9,7 +9,8 @@ import pandas as pd
 
 from metacog_core.ingest.headers import bare, names_log_probability
 from metacog_core.ingest.roles import guess_roles
-from metacog_core.ingest.table import Places, Table, constant, joined, text_column, unused_name
+from metacog_core.ingest.table import Places, Table, constant, joined, text_column
+from metacog_core.labels import unused_name
 from metacog_core.phrases import listed, quoted
 
 _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,6}(?:\.gz)?(?= › |$)", re.I)

@@ -1,0 +1,89 @@
+"""The paths that a user names, of files or of folders → files to read."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from metacog_core.errors import MetacogError
+from metacog_core.ingest import limits
+from metacog_core.ingest.formats.harness import FILE_NAME as HARNESS_FILE
+from metacog_core.ingest.shapes.stack import stem
+from metacog_core.phrases import listed
+from metacog_core.trials import SourceFile
+
+_TABLES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl", ".ndjson"}
+_TABLES |= {".parquet", ".gz", ".eval"}
+
+_Path = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class FirstOfFolder(SourceFile):
+    """Carries word of what else the folder holds."""
+
+    note: str = ""
+
+
+def name_for(paths: Sequence[_Path]) -> str:
+    """The first file's or folder's name; for "GPT-01" and "GPT-02", what they share."""
+    found = [Path(path).resolve() if os.path.isdir(path) else Path(path) for path in paths]  # noqa: PTH112
+    stems = [stem(_printable(path.name)) for path in found]
+    unnumbered = {re.sub(r"[\W_]*[0-9]+$", "", name) for name in stems}
+    shared = unnumbered.pop() if len(unnumbered) == 1 < len(stems) else ""
+    return shared if len(shared) > 2 else stems[0]
+
+
+def load_files(paths: Sequence[_Path]) -> list[SourceFile]:
+    """A folder stands for the tables in it. Files of one name are told apart by their folders."""
+    found = list(dict.fromkeys(file for path in paths for file in _within(Path(path))))
+    files = list(map(load_file, found))
+    if len({file.name for file in files}) < len(files):
+        whole = [Path(os.path.normpath(path.absolute())) for path in found]
+        shared = os.path.commonpath([path.parent for path in whole])
+        names = (_printable(path.relative_to(shared).as_posix()) for path in whole)
+        files = [replace(file, name=name) for file, name in zip(files, names, strict=True)]
+    taken = {*found, *map(Path, paths)}
+    if others := [
+        _printable(entry.name) + "/" * entry.is_dir()
+        for path in filter(os.path.isdir, paths)
+        for entry in _entries(Path(path))
+        if entry not in taken
+    ]:
+        note = f"In the folder, and not read: {listed(others, most=8)}. To read one, name it too."
+        files[0] = FirstOfFolder(files[0].name, files[0].content, note)
+    return files
+
+
+def load_file(path: _Path) -> SourceFile:
+    path = Path(path)
+    name = path.name
+    try:
+        with path.open("rb") as stream:
+            # A pipe can be read only once.
+            content = path if path.is_file() else stream.read(limits.BYTES + 1)
+        if HARNESS_FILE.fullmatch(name) and any(path.parent.glob("results_*.json")):
+            name = f"{path.absolute().parent.name}/{name}"
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise MetacogError(f"Cannot open {path}: {cause}. Check the path.") from None
+    return SourceFile(_printable(name), content)
+
+
+def _within(path: Path) -> list[Path]:
+    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        return [path]
+    files = [file for file in _entries(path) if file.suffix.lower() in _TABLES]
+    if not files:
+        raise MetacogError(f"The folder {path} holds no tables. Name the files themselves.")
+    return [file for file in files if HARNESS_FILE.fullmatch(file.name)] or files
+
+
+def _entries(folder: Path) -> list[Path]:
+    return [entry for entry in sorted(folder.glob("*")) if not entry.name.startswith((".", "~$"))]
+
+
+def _printable(name: str) -> str:
+    """A name that is not valid Unicode could not be stored or printed."""
+    return name.encode(errors="replace").decode()

@@ -1,6 +1,7 @@
 """Tables for a manuscript: Markdown and LaTeX, rounded, with users' text inert."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import pandas as pd
@@ -23,7 +24,16 @@ _LATEX = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
     "*": "{*}",
     "−": "$-$",
     "′": "$'$",
-    "η": r"$\eta$",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
+    "≈": r"$\approx$",
+    "∞": r"$\infty$",
+}
+# pdfLaTeX has Greek letters only as mathematics, and none for those that look like Latin ones.
+_LATEX |= {
+    letter: f"$\\{name.title() if letter.isupper() else name}$"
+    for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+    for name in [unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")]
 }
 
 

@@ -14,7 +14,7 @@ from metacog_core.phrases import printable
 
 _FORMULA = r"'*[=+\-@\t\r]"
 _PROSE = ("sentence", "reason")
-_P_VALUES = ("p", "fisher_p")
+_P_VALUES, _DEGREES = ("p", "fisher_p"), ("df", "df1", "df2")
 
 
 def to_csv(frame: pd.DataFrame, *, header: bool = True) -> str:
@@ -60,9 +60,11 @@ def to_columns(frame: pd.DataFrame) -> str:
 
 
 def readable(value: float, column: str = "") -> str:
-    """Four decimals, or three significant digits for a small p value."""
+    """Four decimals; fewer for degrees of freedom, and three digits for a small p value."""
     if math.isnan(value):
         return ""
+    if column in _DEGREES:
+        return f"{value:.2f}".removesuffix(".00")
     return f"{value:.2e}" if column in _P_VALUES and 0 < value < 0.001 else f"{value:z.4f}"
 
 

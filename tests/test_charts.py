@@ -69,12 +69,12 @@ def test_more_points_than_altair_allows_are_sampled_and_the_figure_says_so():
     result = mc.scatter(random_trials(participants=2, items=1500))
     chart = mc.chart(result)
     assert list(result.table()["n"]) == [3000, 3000]
-    assert len(dots(chart)) == 4000
+    assert len(dots(chart)) == 1500
     assert "A random 1,500 of 6,000 points" in " ".join(chart.to_dict()["title"]["text"])
 
 
 def test_more_rows_than_altair_allows_are_drawn():
-    many = mc.scatter(random_trials(agents=[f"m{i}" for i in range(80)], participants=4, items=25))
+    many = mc.scatter(random_trials(agents=[f"m{i}" for i in range(200)], participants=4, items=25))
     (rows,) = mc.chart(many).to_dict()["datasets"].values()
     assert len(rows) > 5000
 

@@ -42,6 +42,11 @@ def test_latex_is_rounded_and_inert():
     ]
 
 
+def test_latex_sets_greek_as_mathematics_and_degrees_of_freedom_as_in_a_paper():
+    frame = pd.DataFrame({"term": ["ε ≤ λΔ"], "df1": [1.0], "df2": [303.7595]})
+    assert r"$\epsilon$ $\leq$ $\lambda$$\Delta$ & $1$ & $303.76$" in to_latex(frame)
+
+
 @pytest.mark.parametrize("form", ["markdown", "latex"])
 def test_a_table_of_simulated_data_says_so(form):
     assert "holds simulated data" in run("metrics", "Simulated sample", "--format", form).stdout

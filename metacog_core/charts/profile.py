@@ -34,7 +34,7 @@ def profile_chart(
     A line is broken where `stretch` changes. `spans` gives each panel a y axis of its own.
     """
     panels = points["panel"].nunique()
-    columns, width, height = theme.panel_grid(panels, height=320 if panels <= 3 else 170)
+    columns, width, height = theme.panel_grid(panels, height=320 if panels <= 4 else 170)
     width -= 0 if spans is None else 15
     x = level_axis(levels, titles[0], width)
 

@@ -123,9 +123,9 @@ def colour(result: Result, look: Look, shown: pd.DataFrame, *, legend: bool = Tr
 
 def panel_grid(panels: int, height: int) -> tuple[int, int, int]:
     """Columns, and each panel's width and height, to fill a laptop's page."""
-    columns = 2 if panels == 4 else min(panels, 3 if panels <= 9 else 4)
+    columns = panels if panels <= 4 else 3 if panels in (5, 6, 9) else 4
     width = (WIDTH - 50) // columns - 25
-    return columns, width, min(height, math.ceil(width * (1.2 if panels <= 3 else 0.75)))
+    return columns, width, min(height, math.ceil(width * (1.4 if panels <= 4 else 0.6)))
 
 
 def label_width(labels: Sequence[str], most: int = _LONGEST_LABEL) -> int:

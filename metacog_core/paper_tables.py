@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from metacog_core.table_text import is_numeric, readable_cells
+from metacog_core.table_text import PROSE, is_numeric, readable_cells
 
 # An underscore within a word is no emphasis, and most column names have one.
 _MARKDOWN_MARKS = re.compile(r"[\\`*\[\]<>|$~&#!^@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)")
@@ -62,7 +62,10 @@ def to_latex(frame: pd.DataFrame, notes: Sequence[str] = ()) -> str:
     header, *body = (
         " & ".join(row) + r" \\" for row in (map(escaped, frame.columns), *zip(*cells, strict=True))
     )
-    alignment = "".join("r" if is_number else "l" for is_number in numeric)
+    alignment = "".join(
+        "r" if is_number else r"p{0.7\linewidth}" if name in PROSE else "l"
+        for name, is_number in zip(frame.columns, numeric, strict=True)
+    )
     lines = [
         r"% Needs \usepackage{booktabs}.",
         rf"\begin{{tabular}}{{{alignment}}}",

@@ -13,7 +13,7 @@ from metacog_core.labels import NUMBER, number_label
 from metacog_core.phrases import printable
 
 _FORMULA = r"'*[=+\-@\t\r]"
-_PROSE = ("sentence", "reason")
+PROSE = ("sentence", "reason")
 _P_VALUES, _DEGREES = ("p", "fisher_p"), ("df", "df1", "df2")
 
 
@@ -53,7 +53,7 @@ def to_columns(frame: pd.DataFrame) -> str:
         printable(name): pd.Series(cells, dtype="str").map(printable)
         for name, cells in zip(frame.columns, readable_cells(frame), strict=True)
     }
-    for name in set(_PROSE) & set(shown):
+    for name in set(PROSE) & set(shown):
         shown[name] = shown[name].str.ljust(shown[name].str.len().max())
     lines = pd.DataFrame(shown).to_string(index=False).splitlines()
     return "".join(line.rstrip() + "\n" for line in lines)

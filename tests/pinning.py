@@ -7,10 +7,11 @@ from metacog_core.store.selection import Selection
 
 
 def pin(dataset, title, analysis="metrics", table="summary", figure=None, where=None, **options):
-    selection = Selection([open_dataset(dataset)]).filtered(where or {})
+    names = [dataset] if isinstance(dataset, str) else dataset
+    selection = Selection(list(map(open_dataset, names))).filtered(where or {})
     recipe = Recipe.on(selection, analysis, options).of(table, figure)
     result = result_of(selection, analysis, options)
-    new = Pin.new(recipe, result, analysis, {"data": [dataset], **(where or {})})
+    new = Pin.new(recipe, result, analysis, {"data": names, **(where or {})})
     Pins().add(new := new.named(title, f"A note on {title}."))
     return new
 

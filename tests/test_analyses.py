@@ -233,3 +233,15 @@ def test_a_difficulty_that_runs_backwards_is_pointed_out():
     assert any(
         "check that order" in note for note in mc.folded_x(backwards, ease="difficulty").notes()
     )
+
+
+def test_a_dataset_without_the_filtered_column_counts_for_nothing():
+    bare = mc.read(random_trials()[["correct", "confidence"]], name="bare")
+    both = [bare, random_trials(agents=["A"])]
+    design = mc.overview(both).table("design")
+    assert design["items"].isna().tolist() == [False, False, True]
+    for analysis in (mc.overview, mc.calibration, mc.pre_post, mc.findings):
+        together, alone = (analysis(data, where={"condition": "2C"}) for data in (both, both[1]))
+        assert together.selection.size == alone.selection.size
+        pd.testing.assert_frame_equal(together.table(), alone.table())
+    assert mc.overview(both, where={"agent": "A"}).table("design")["items"].tolist() == [12, 12]

@@ -96,6 +96,16 @@ def test_every_part_of_the_slice_survives_pages_and_reloads(page, app):
         expect(page.get_by_text("360 trials · 3 participants")).to_be_visible()
 
 
+def test_the_address_keeps_the_slice_when_a_page_is_left_at_once(page, app):
+    held = []  # Without their script, the sidebar's widgets never show.
+    page.route("**/Multiselect*.js", lambda request: held.append(request))
+    page.goto(f"{app}/metrics?data=Simulated+sample&condition=2C")
+    expect(page.get_by_text("2,160 trials")).to_be_visible()
+    go_to(page, "Calibration")
+    assert held
+    assert link(page) == {"data": ["Simulated sample"], "condition": ["2C"]}
+
+
 def test_another_dataset_keeps_only_the_filters_that_apply_to_it(page, app, write):
     run("import", write(random_trials()), "--name", "pilot")
     visit(page, f"{app}/?data=Simulated+sample&agent=Simulated+ideal&condition=2C&category=History")

@@ -58,6 +58,11 @@ def test_a_collaborator_gets_the_same_trials_numbers_and_pins(bundle, elsewhere)
     assert (len(table("datasets")), len(titles())) == (1, 2)
 
 
+def test_ones_own_bundle_adds_nothing(bundle):
+    assert "is here already" in run("unbundle", bundle).stderr
+    assert (len(table("datasets")), len(titles())) == (1, 2)
+
+
 def test_nothing_is_overwritten_unasked(bundle, elsewhere, write):
     run("import", write("correct,confidence\n1,90\n", "own.csv"), "--name", "../d")
     app = ran(open_page("bundle").file_uploader[0].upload("b.metacog", bundle.read_bytes()))

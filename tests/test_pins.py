@@ -61,6 +61,17 @@ def test_a_pin_follows_a_rename_and_tells_of_a_change_or_a_loss(write):
         assert "“e” is gone" in said(open_page(page).warning)
 
 
+def test_a_rename_that_reorders_the_rows_is_no_change(write, tmp_path, monkeypatch):
+    run("import", write(random_trials(seed=1).drop(columns="agent")), "--name", "A0")
+    stored = pin(["d", "A0"], "a", table="differences", measures=["auroc"])
+    Workspace().rename("A0", "z")
+    assert not open_pin(stored).has_changed
+    run("bundle", "--out", tmp_path / "b.metacog")
+    monkeypatch.setenv("METACOG_HOME", str(tmp_path / "theirs"))
+    run("unbundle", tmp_path / "b.metacog")
+    assert not open_pin(*Pins().all()).has_changed
+
+
 def test_the_presentation_steps_through_figures_tables_and_findings():
     pin("d", "One", figure={"colour": "agent"})
     pin("d", "Two", table="pooled")

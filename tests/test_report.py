@@ -62,6 +62,18 @@ def test_with_pins_it_has_those_and_the_options_really_used(write):
     assert len(app.get("download_button")) == 1
 
 
+def test_a_pin_gets_only_sentences_that_are_about_it(write):
+    run("import", write(random_trials()), "--name", "e")
+    pin("e", "ROC", "calibration", "roc", {})
+    pin("e", "Found", "findings", "findings")
+    pin("e", "Tests", "anova", "contrasts", measure="brier")
+    text = text_of("e")
+    assert "Pooled ECE" not in text
+    assert text.count("That is confidence minus accuracy") == 1
+    assert "/metrics?" not in text
+    assert "Brier score · “e”" in text
+
+
 def test_trial_rows_are_in_it_only_if_asked(write):
     trials = random_trials(participants=1).assign(reply="a private reply")
     plain = run("report", write(trials)).stdout

@@ -6,8 +6,16 @@ import numpy as np
 import pandas as pd
 
 from metacog_core.analyses.metrics import Metrics
-from metacog_core.analyses.result import confidence_format, extremes, group_names, tidy
+from metacog_core.analyses.result import (
+    WHY_BLANK,
+    confidence_format,
+    explain,
+    extremes,
+    group_names,
+    tidy,
+)
 from metacog_core.arrays import Floats, sum_by
+from metacog_core.labels import MISSING
 from metacog_core.stats.intervals import means_of_values
 from metacog_core.store.grouping import group_rows
 from metacog_core.store.memo import lazy
@@ -53,10 +61,14 @@ class Overview(Metrics):
 
     def _build_design(self) -> pd.DataFrame:
         groups = self.groups
-        values = {"participants": np.bincount(groups.of_row)}
+        values: dict[str, object] = {"participants": np.bincount(groups.of_row)}
+        reasons = {}
         if item_keys := self.selection.item_keys:
             items = self.selection.counts([*self.by, *item_keys]).keys
             distinct = group_rows(items, list(items.columns)).keys
-            values["items"] = np.bincount(group_rows(distinct, self.by).of_row)
+            group, is_item = group_rows(distinct, self.by).of_row, distinct["item"] != MISSING
+            found = sum_by(group, is_item, len(groups)).astype(np.int64)
+            values["items"] = pd.arrays.IntegerArray(found, found == 0)
+            reasons = {"no trial has an item": found == 0}
         values["trials"] = sum_by(groups.of_row, self.cells.counts.n, len(groups)).astype(np.int64)
-        return tidy(groups.keys, values)
+        return tidy(groups.keys, values | {WHY_BLANK: explain(len(groups), reasons)})

@@ -37,7 +37,7 @@ class QuizPlan:
     bank: str
     questions: Sequence[Question]
     formats: Sequence[str]
-    agent: str = "People"
+    agent: str = "Human"
     # Whether a person gets each question in every format, or in one that varies between people.
     every_format: bool = False
     # The datasets that a person sees themselves beside.

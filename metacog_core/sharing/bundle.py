@@ -19,8 +19,9 @@ from metacog_core.labels import unused_name
 from metacog_core.phrases import count, quoted
 from metacog_core.progress import advance
 from metacog_core.resources import BUILT_IN
-from metacog_core.sharing.pins import Pin, Pins, with_present_names
+from metacog_core.sharing.pins import Pin, Pins, open_pin, with_present_names
 from metacog_core.sources import open_dataset
+from metacog_core.store.dataset import Dataset
 from metacog_core.store.snapshot import read_snapshot, write_snapshot
 from metacog_core.store.workspace import Workspace, checked_name
 from metacog_core.trials import Origin, OriginKind, Scale, SourceFile, Trials
@@ -45,12 +46,8 @@ class Bundle:
     @property
     def clashes(self) -> list[str]:
         """The names that the workspace has for other data."""
-        stored = {m.name: m.bundled for m in Workspace().listing().folders.values()}
-        return [
-            d.name
-            for d in self.datasets
-            if stored.get(d.name, d.trials.bundled) != d.trials.bundled
-        ]
+        names = Workspace().listing().names
+        return [d.name for d in self.datasets if d.name in names and d.name not in _copies_of(d)]
 
 
 def write_bundle(names: Sequence[str], stream: BinaryIO) -> list[str]:
@@ -59,7 +56,7 @@ def write_bundle(names: Sequence[str], stream: BinaryIO) -> list[str]:
     pins, without = [], 0
     for pin in Pins().all():
         try:
-            pin = with_present_names(pin)
+            pin = pin if with_present_names(pin) == pin else open_pin(pin).pin
         except MetacogError:
             without += 1
             continue
@@ -73,24 +70,13 @@ def write_bundle(names: Sequence[str], stream: BinaryIO) -> list[str]:
         "format": FORMAT_VERSION,
         "version": metadata.version("metacog-explorer"),
         "pins": pins,
-        "datasets": [
-            {
-                "name": dataset.name,
-                "origin": asdict(dataset.origin),
-                "scale": asdict(dataset.scale),
-                "roles": dataset.roles,
-                "notes": dataset.notes,
-                "checksums": dataset.checksums(),
-            }
-            for dataset in datasets
-        ],
+        "datasets": list(map(_entry, datasets)),
     }
     with zipfile.ZipFile(stream, "w") as archive:
         archive.writestr(BUNDLE_INDEX, json.dumps(index, indent=1), zipfile.ZIP_DEFLATED)
         for number, dataset in enumerate(datasets):
             advance(number / len(datasets), f"Packing {quoted(dataset.name)}")
-            write_snapshot(dataset.database, packed := io.BytesIO())
-            archive.writestr(f"trials-{number}.parquet", packed.getvalue())
+            archive.writestr(f"trials-{number}.parquet", _content(dataset))
     told = [f"Packed {count(len(datasets), 'dataset')} and {count(len(pins), 'pin')}."]
     return [*told, *[f"Left out for want of their data: {count(without, 'pin')}."] * bool(without)]
 
@@ -129,7 +115,7 @@ def store_bundle(bundle: Bundle, *, overwrite: bool = False) -> list[str]:
     known, names = store.all(), {}
     for dataset in bundle.datasets:
         listing, name = workspace.listing(), dataset.name
-        same = [m.name for m in listing.folders.values() if m.bundled == dataset.trials.bundled]
+        same = _copies_of(dataset)
         if same and (name in same or not overwrite):
             names[name] = name if name in same else same[0]
             told.append(f"{quoted(names[name])} is here already.")
@@ -152,13 +138,43 @@ def store_bundle(bundle: Bundle, *, overwrite: bool = False) -> list[str]:
     return [*told, f"Added {count(len(new), 'pin')}."]
 
 
+def _entry(dataset: Dataset) -> dict[str, Any]:
+    return {
+        "name": dataset.name,
+        "origin": asdict(dataset.origin),
+        "scale": asdict(dataset.scale),
+        "roles": dataset.roles,
+        "notes": dataset.notes,
+        "checksums": dataset.checksums(),
+    }
+
+
+def _content(dataset: Dataset) -> bytes:
+    write_snapshot(dataset.database, packed := io.BytesIO())
+    return packed.getvalue()
+
+
+def _digest(entry: Any, content: bytes) -> str:
+    return hashlib.sha256(json.dumps(entry).encode() + content).hexdigest()
+
+
+def _copies_of(packed: _Packed) -> list[str]:
+    """The stored datasets that came from it, or the one that it was packed from."""
+    listing, digest = Workspace().listing(), packed.trials.bundled
+    names = [m.name for m in listing.folders.values() if m.bundled == digest]
+    if packed.name in listing.names and packed.name not in names:
+        own = open_dataset(packed.name)
+        names += [packed.name] if _digest(_entry(own), _content(own)) == digest else []
+    return names
+
+
 def _unpacked(fields: Any, content: bytes) -> _Packed:
     origin, roles, notes = Origin(**fields["origin"]), dict(fields["roles"]), [*fields["notes"]]
     checksums = dict(fields["checksums"])
     texts = [origin.credit, *notes, *roles.values(), *checksums.values()]
     if origin.kind not in get_args(OriginKind) or not all(isinstance(text, str) for text in texts):
         raise ValueError("not a dataset")
-    digest = hashlib.sha256(json.dumps(fields).encode() + content).hexdigest()
+    digest = _digest(fields, content)
     frame, scale = read_snapshot(content), Scale(**fields["scale"])
     trials = Trials(frame, scale, roles, {}, tuple(notes), checksums=checksums, bundled=digest)
     return _Packed(checked_name(fields["name"]), trials, origin)

@@ -104,30 +104,40 @@ class Opened:
 
     pin: Pin
     result: Result
-
-    @property
-    def has_changed(self) -> bool:
-        return digest_of(self.result, self.pin.recipe.table) != self.pin.digest
+    has_changed: bool
 
 
 def open_pin(pin: Pin, compute: Compute = result_of) -> Opened:
-    pin = with_present_names(pin)
-    selection = Selection([open_dataset(name) for name in pin.recipe.datasets])
-    sliced = checked_slice(selection, pin.recipe.where)
-    try:
-        return Opened(pin, compute(sliced, pin.recipe.analysis, pin.recipe.options))
-    except (TypeError, AttributeError):
-        raise MetacogError("Its options are damaged. Pin it again.") from None
+    present = with_present_names(pin)
+    datasets = list(map(open_dataset, present.recipe.datasets))
+
+    def result_by(recipe: Recipe) -> Result:
+        named = [replace(d, name=name) for d, name in zip(datasets, recipe.datasets, strict=True)]
+        sliced = checked_slice(Selection(named), recipe.where)
+        try:
+            return compute(sliced, recipe.analysis, recipe.options)
+        except (TypeError, AttributeError):
+            raise MetacogError("Its options are damaged. Pin it again.") from None
+
+    result = result_by(present.recipe)
+    # A new name can reorder the rows, so the numbers are compared under the old one.
+    as_pinned = result if present.recipe == pin.recipe else result_by(pin.recipe)
+    if digest_of(as_pinned, pin.recipe.table) != pin.digest:
+        return Opened(present, result, has_changed=True)
+    return Opened(replace(present, digest=digest_of(result, pin.recipe.table)), result, False)
+
+
+def present_names(pin: Pin) -> list[str]:
+    names = {folder.name: m.name for folder, m in Workspace().listing().folders.items()}
+    return [names.get(f, name) for f, name in zip(pin.folders, pin.recipe.datasets, strict=True)]
 
 
 def with_present_names(pin: Pin) -> Pin:
-    listing = Workspace().listing()
-    names = {folder.name: manifest.name for folder, manifest in listing.folders.items()}
-    present = [names.get(f, n) for f, n in zip(pin.folders, pin.recipe.datasets, strict=True)]
+    listing, present = Workspace().listing(), present_names(pin)
     if gone := [name for name in present if name not in BUILT_IN and not listing.find(name)]:
         raise MetacogError(
-            f"The dataset {listed(gone)} is gone, so {quoted(pin.title)} cannot be shown. Import "
-            "it again under that name, or remove the pin."
+            f"The dataset that was pinned as {listed(gone)} is gone, so {quoted(pin.title)} cannot "
+            "be shown. Import it again under that name, or remove the pin."
         )
     renamed = pin.on(present)
     for old, new in zip(pin.recipe.datasets, present, strict=True):
@@ -177,13 +187,7 @@ class Pins:
 
     def on(self, names: Sequence[str]) -> list[Pin]:
         """Those that need no other datasets; with no names, all."""
-        folders = Workspace().listing().folders
-        present = {folder.name: manifest.name for folder, manifest in folders.items()}
-        return [
-            pin
-            for pin in self.all()
-            if not names or set(map(present.get, pin.folders, pin.recipe.datasets)) <= set(names)
-        ]
+        return [pin for pin in self.all() if not names or set(present_names(pin)) <= set(names)]
 
     def add(self, *new: Pin) -> None:
         self._change(lambda pins: [*pins, *new])

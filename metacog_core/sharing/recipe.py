@@ -14,6 +14,7 @@ from metacog_core.charts.figures import chart_of
 from metacog_core.charts.theme import Chart, Look
 from metacog_core.errors import MetacogError
 from metacog_core.labels import number_label
+from metacog_core.measures.catalogue import MEASURES
 from metacog_core.phrases import quoted
 from metacog_core.store.selection import Selection
 
@@ -102,7 +103,14 @@ class Recipe:
         name, tables = NAMES[self.analysis], TITLES[self.analysis]
         table = tables.get(self.table, name)
         is_first_figure = self.figure is not None and self.table in ("summary", "fits", "effects")
-        return name if is_first_figure or len(tables) == 1 or table == name else f"{name}: {table}"
+        title = name if is_first_figure or len(tables) == 1 or table == name else f"{name}: {table}"
+        return f"{title} ({self.measure})" if self.measure else title
+
+    @property
+    def measure(self) -> str:
+        """Of a group test, whose tables do not name it."""
+        measure = MEASURES.get(str(self.options.get("measure")))
+        return measure.title if measure else ""
 
     def chart(self, result: Result, *, dark: bool = False, selectable: bool = False) -> Chart:
         figure = self.figure or {}

@@ -55,7 +55,7 @@ def report_html(contents: Contents, title: str = "", *, with_trials: bool = Fals
         version=metadata.version("metacog-explorer"),
         date=datetime.now(UTC).date().isoformat(),
         is_simulated=any(dataset.origin.kind == "simulated" for dataset in datasets),
-        findings=[_findings(result) for result in findings],
+        findings=[_findings(result, contents) for result in findings],
         sections=sections,
         is_from_pins=contents.is_from_pins,
         left_out=contents.left_out,
@@ -67,36 +67,52 @@ def report_html(contents: Contents, title: str = "", *, with_trials: bool = Fals
     )
 
 
-def _findings(result: Findings) -> dict[str, Any]:
+def _findings(result: Findings, contents: Contents) -> dict[str, Any]:
+    """Less the sentences that a pin has."""
+    pinned = {
+        sentence
+        for section in contents.sections
+        if isinstance(section.result, Findings)
+        for sentence in section.result.table(section.parts[0].table)["sentence"]
+    }
     try:
         sentences = [finding.sentence for finding in result.findings]
         cautions, notes = list(result.weak_points.values()), result.cautions("findings")
     except MetacogError as error:
         sentences, cautions, notes = [str(error)], [], []
+    sentences, cautions = ([s for s in own if s not in pinned] for own in (sentences, cautions))
     of = slice_text(result.selection)
     return {"slice": of, "sentences": sentences, "cautions": cautions, "notes": notes}
 
 
 def _section(section: Section) -> dict[str, Any]:
     result, tables = section.result, dict.fromkeys(part.table for part in section.parts)
-    try:
-        headline = result.headline
-    except MetacogError:
-        headline = ""  # Another of its tables can stand, as overconfidence by difficulty does.
     notes = (note for table in tables for note in result.notes(table))
     return {
         "title": section.title,
         "note": section.note,
         "warning": section.warning,
-        "headline": headline,
-        "slice": slice_text(result.selection),
-        "parts": [
-            _figure(result, p) if p.figure is not None else _table(result, p) for p in section.parts
-        ],
+        "headline": _headline(section),
+        "slice": " · ".join(filter(None, [section.parts[0].measure, slice_text(result.selection)])),
+        "parts": [_part(result, part) for part in section.parts],
         "notes": list(dict.fromkeys(notes)),
         "commands": [part.command for part in section.parts],
         "python": section.parts[0].python,
     }
+
+
+def _headline(section: Section) -> str:
+    """It speaks of the first table, and would mislead above another."""
+    result, tables = section.result, [part.table for part in section.parts]
+    if isinstance(result, Findings) or not {result.tables[0], "intervals"} & set(tables):
+        return ""
+    return result.headline
+
+
+def _part(result: Result, recipe: Recipe) -> dict[str, Any]:
+    if isinstance(result, Findings):
+        return {"kind": "sentences", "sentences": list(result.table(recipe.table)["sentence"])}
+    return _table(result, recipe) if recipe.figure is None else _figure(result, recipe)
 
 
 def _figure(result: Result, recipe: Recipe) -> dict[str, Any]:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from metacog_core.analyses.anova import Anova
 from metacog_core.analyses.metrics import Metrics
 from metacog_core.analyses.pre_post import PrePost
 from metacog_core.analyses.result import Result
@@ -76,7 +75,7 @@ def from_every_analysis(selection: Selection, by: Sequence[str], *, with_trials:
         if analysis == "metrics":
             look["measures"] = ["auroc", "overconfidence"]
         parts = [*(recipe.of(table, look) for table in figures), *map(recipe.of, tables)]
-        subject = f": {result.measure.title}" if isinstance(result, Anova) else ""
+        subject = f": {recipe.measure}" if recipe.measure else ""
         contents.sections.append(Section(NAMES[analysis] + subject, result, parts))
     return contents
 

@@ -149,7 +149,9 @@ class Part:
 
     def _grouped(self, keys: Sequence[str], aggregates: str, rows: Restriction) -> pd.DataFrame:
         selected = [f"{self._key(name)} AS k{position}" for position, name in enumerate(keys)]
-        with self._query(", ".join([*selected, aggregates]), rows, "GROUP BY ALL") as result:
+        # With only constant keys there is no grouping, and no trials would still give a row.
+        clauses = "GROUP BY ALL HAVING count(*) > 0"
+        with self._query(", ".join([*selected, aggregates]), rows, clauses) as result:
             frame: pd.DataFrame = result.df()
         return frame
 

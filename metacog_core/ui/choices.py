@@ -25,8 +25,10 @@ def choose_resampling(*, default: bool = False) -> str | None:
 
 def choose_measure(label: str, default: str) -> Measure:
     # Bound by Streamlit, the URL would hold the option's wording instead of the measure's name.
-    asked = st.query_params.get("measure")
-    st.session_state.setdefault(label, asked if asked in MEASURES else default)
+    if (asked := st.query_params.get("measure")) in MEASURES:
+        st.session_state[label] = asked
+    elif (last := st.session_state.setdefault(label, default)) != default:
+        st.query_params["measure"] = last
     carry("measure", label)
     name = st.selectbox(
         label,
@@ -34,6 +36,7 @@ def choose_measure(label: str, default: str) -> Measure:
         format_func=lambda name: f"{_QUESTION_OF[name]}: {MEASURES[name].title}",
         width=330,
         key=label,
+        persist_state="session",
         on_change=lambda: st.query_params.update(measure=st.session_state[label]),
     )
     return MEASURES[name]

@@ -6,6 +6,7 @@ from metacog_core.access import is_read_only
 from metacog_core.analyses.trial_list import TrialList
 from metacog_core.importing import is_from_files
 from metacog_core.phrases import count, quoted
+from metacog_core.sharing.pins import Pins, present_names
 from metacog_core.sources import open_dataset
 from metacog_core.store.manifest import Manifest
 from metacog_core.store.selection import Selection
@@ -87,6 +88,9 @@ def _rename(name: str) -> None:
 @st.dialog("Delete the dataset?")
 def _delete(name: str) -> None:
     st.markdown(plain(f"{quoted(name)} and its trials will be removed. This cannot be undone."))
+    with problems_shown():
+        if pins := sum(name in names for names in map(present_names, Pins().all())):
+            st.markdown(f"{count(pins, 'pin')} on it could no longer be shown.")
     with st.container(horizontal=True), problems_shown():
         if st.button("Delete for good", type="primary"):
             Workspace().delete(name)

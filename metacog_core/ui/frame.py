@@ -140,4 +140,4 @@ def _view(name: str) -> View | MetacogError:
 
 
 def _slice_for(page: str) -> View | MetacogError:
-    return MetacogError("This page has no slice.") if page in WITHOUT_SLICE else draw_sidebar()
+    return MetacogError("This page has no slice.") if page in WITHOUT_SLICE else draw_sidebar(page)

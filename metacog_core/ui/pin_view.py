@@ -8,6 +8,7 @@ import streamlit as st
 from metacog_core.access import is_read_only
 from metacog_core.analyses.slicing import provenance, slice_text
 from metacog_core.analyses.trial_list import TrialList
+from metacog_core.phrases import count
 from metacog_core.sharing.pins import (
     CHANGED,
     LONGEST_NOTE,
@@ -36,14 +37,14 @@ def draw_pin(pin: Pin) -> Opened:
     result, recipe = opened.result, opened.pin.recipe
     if opened.has_changed:
         st.warning(CHANGED)
-    about = [slice_text(result.selection), *provenance(result.selection)]
+    about = [recipe.measure, slice_text(result.selection), *provenance(result.selection)]
     if recipe.figure is not None:
         widgets.chart(recipe.chart(result, dark=widgets.is_dark()), pin.id)
     elif recipe.analysis == "findings":
         st.markdown(bullets(list(result.table(recipe.table)["sentence"])))
     else:
-        about += _table(opened)
-    st.caption(plain(" · ".join(about)))
+        about[1:1] = _table(opened)
+    st.caption(plain(" · ".join(filter(None, about))))
     return opened
 
 
@@ -63,7 +64,9 @@ def _table(opened: Opened) -> list[str]:
     st.html(
         f'<div class="pinned-table"><table>{row("th", tuple(frame.columns))}{body}</table></div>'
     )
-    return [f"The first {_MOST_ROWS} of {rows:,} rows."] if rows > _MOST_ROWS else []
+    return (
+        [f"The first {_MOST_ROWS} of {rows:,} rows"] if rows > _MOST_ROWS else [count(rows, "row")]
+    )
 
 
 def pin_card(pin: Pin, position: int, total: int) -> None:

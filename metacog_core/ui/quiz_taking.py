@@ -8,7 +8,7 @@ import streamlit as st
 
 from metacog_core.analyses.calibration import Calibration
 from metacog_core.analyses.metrics import Metrics
-from metacog_core.analyses.slicing import provenance, slice_notes
+from metacog_core.analyses.slicing import provenance, scale_notes, slice_notes
 from metacog_core.charts.figures import chart_of
 from metacog_core.charts.theme import Look
 from metacog_core.errors import MetacogError
@@ -97,7 +97,12 @@ def _show_result(quiz: Quiz, ticket: str) -> None:
         "So few answers give only a rough picture. Overconfidence is confidence minus accuracy; an "
         "AUROC above 0.5 means more confidence when right than when wrong.",
         *["The others' figures are on all their questions in these formats."] * (len(datasets) > 1),
-        *slice_notes(selection)[: -1 if selection.dataset_column else None],
+        *(
+            f"{d.name}: {note}"
+            for d in datasets
+            for note in slice_notes(Selection([d]).filtered(selection.where))
+        ),
+        *scale_notes(selection),
         *provenance(selection)[1:],
     ]
     st.caption(bullets(notes))

@@ -71,6 +71,7 @@ def _table_file(result: Result, table: str, extension: str) -> str:
     if extension == "csv":
         return to_csv(result.table(table, reasons=True))
     frame, rows = result.first_rows(table, _MOST_TYPESET)
+    frame = frame.drop(columns="figure") if table == "findings" else frame
     notes = provenance(result.selection)
     notes += [f"The first {_MOST_TYPESET:,} of {rows:,} rows."] if rows > _MOST_TYPESET else []
     return (to_markdown if extension == "md" else to_latex)(frame, notes)

@@ -22,7 +22,7 @@ _MOST_LISTED = 1000
 _MOST_GROUPED = 200
 _NONE = "(none)"
 _DATA, _MORE, _OTHER_PREFIX = "data", "more", "where."
-_OPEN_NEXT = "datasets to open"
+_OPEN_NEXT, _LAST_PAGE = "datasets to open", "page of the last sidebar"
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,11 @@ def open_names() -> list[str]:
     return list(st.session_state.get(_DATA, []))
 
 
-def draw_sidebar() -> View | MetacogError:
+def draw_sidebar(page: str) -> View | MetacogError:
     """The slice, or why there is none. A data page carries on without one."""
+    if st.session_state.get(_LAST_PAGE, page) != page:
+        _restore_address()
+    st.session_state[_LAST_PAGE] = page
     with st.sidebar:
         try:
             selection = _open(_choose_datasets())
@@ -69,6 +72,13 @@ def draw_sidebar() -> View | MetacogError:
         except MetacogError as error:
             return error
     return View(selection, look)
+
+
+def _restore_address() -> None:
+    """A page that is left before its sidebar shows loses the slice from the address."""
+    for key in (_DATA, _MORE, "colour", "facet", *map(_filter_key, _filtered_columns())):
+        if st.session_state.get(key) and key not in st.query_params:
+            st.session_state[key] = st.session_state[key]
 
 
 def _asked_for(key: str) -> list[str]:

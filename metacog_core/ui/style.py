@@ -27,7 +27,7 @@ EVERY_PAGE = """<style>
 [class*="st-key-scaled-figure-"] div:has(svg.marks) { width: 100% !important; }
 [class*="st-key-scaled-figure-"] svg.marks { width: 100%; height: auto; }
 [class*="st-key-scaled-figure-"] { max-width: 1320px; }
-.pinned-table { overflow: auto; max-height: 60vh; }
+.pinned-table { overflow: auto; max-height: 68vh; scrollbar-color: #8a8f98 transparent; }
 .pinned-table table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 .pinned-table th { border-bottom: 1px solid; }
 .pinned-table :is(th, td) { padding: 0.15em 0.7em; text-align: left; }

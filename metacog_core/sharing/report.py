@@ -26,7 +26,7 @@ from metacog_core.store.selection import Selection
 from metacog_core.table_text import csv_batches, is_numeric, readable_cells
 
 USUAL_TITLE = "Do they know when they are right?"
-_MOST_COLUMNS, _MOST_LABELS = 11, 4
+_MOST_COLUMNS, _MOST_LABELS, _MOST_ROWS_UNBROKEN = 11, 4, 25
 _EMBED = "window.vegaEmbed = vegaEmbed;"
 _MOST_ROWS, _MOST_TRIALS_SHOWN, _MOST_TRIALS_HELD = 300, 100, 500_000
 
@@ -132,6 +132,7 @@ def _table(result: Result, recipe: Recipe, most: int = _MOST_ROWS) -> dict[str, 
     caption = TITLES[recipe.analysis].get(recipe.table, recipe.table.capitalize())
     return {
         "kind": "table",
+        "is_long": len(frame) > _MOST_ROWS_UNBROKEN,
         "caption": caption + (f": the first {most:,} of {rows:,} rows" if rows > most else ""),
         "blocks": [
             {

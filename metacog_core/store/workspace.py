@@ -20,6 +20,7 @@ import platformdirs
 
 from metacog_core.access import require_writable
 from metacog_core.errors import MetacogError
+from metacog_core.ingest.large import in_parallel
 from metacog_core.phrases import listed, quoted
 from metacog_core.progress import advance
 from metacog_core.resources import BUILT_IN
@@ -239,16 +240,21 @@ def _write_files(
     stage: Path, name: str, trials: Trials, origin: Origin, files: Sequence[SourceFile]
 ) -> Manifest:
     sources = {f"source-{_new_id()}": file for file in files}
-    for kept, file in sources.items():
-        advance(0, f"Saving {quoted(file.name)}")
-        write_durably(stage / kept, file.open())
-    report = None
+    database, report = f"trials-{_new_id()}.duckdb", None
     if trials.row_report is not None and len(trials.row_report):
         report = f"rows-{_new_id()}.csv"
         write_durably(stage / report, io.BytesIO(to_csv(trials.row_report).encode()))
-    advance(0.5, "Saving the trials")
-    database = f"trials-{_new_id()}.duckdb"
-    write_database(stage / database, trials.frame)
+
+    def write(name: str) -> None:
+        if name in sources:
+            write_durably(stage / name, sources[name].open())
+        else:
+            write_database(stage / name, trials.frame)
+
+    # Copies mostly wait for the disk, so they are made while the database is built.
+    advance(0, "Saving")
+    for done, _ in enumerate(in_parallel(write, [*sources, database]), start=1):
+        advance(done / (len(sources) + 1), "Saving")
     return Manifest(
         name=name,
         saved=datetime.now(UTC).isoformat(timespec="microseconds"),

@@ -16,7 +16,7 @@ from metacog_core.phrases import quoted
 from metacog_core.progress import advance
 from metacog_core.trials import SourceFile
 
-BLOCK_BYTES = 8 << 20
+BLOCK_BYTES = 4 << 20
 _COUNTED = 1 << 18
 _START_BYTES = 4096
 _SAMPLE_BYTES = 100_000

@@ -70,7 +70,8 @@ def app_process(
             server.kill()
             server.wait()
             log.seek(0)
-            print(output := log.read(), file=sys.stderr)
+            if "Traceback" in (output := log.read()) or sys.exception():
+                print(output, file=sys.stderr)
         assert "Traceback" not in output
         assert TEST_KEY not in output
 

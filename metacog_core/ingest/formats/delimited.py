@@ -110,12 +110,15 @@ class _Reader:
         self._stray_quotes: list[int] = []
         # The start of a row that goes on in the next block.
         self._rest = b""
+        self._varied: frozenset[int] = frozenset()
         self.line = 1
 
     def parsed(self, text: bytes) -> Block:
         """Safe on any thread, and ahead of `read`."""
         layout = self._layout
-        return parse_block(text, None if layout.is_spaced else layout.separator, self._width)
+        return parse_block(
+            text, None if layout.is_spaced else layout.separator, self._width, self._varied
+        )
 
     def read(self, block: Block) -> None:
         if not block.text.endswith((b"\n", b"\r")):
@@ -134,6 +137,7 @@ class _Reader:
         if block.columns is None:
             left = self._read_any(block.text, block.lines)
         else:
+            self._varied = block.varied
             self._columns.add(block.columns, np.arange(self.line, self.line + block.lines))
         self.line += block.lines - left
         return b"".join(block.text.splitlines(keepends=True)[-left:]) if left else b""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from metacog_core.ingest.large import MANY, as_bytes, filled_by_slice, unchecked_column
 
-# A batch's codes, and the Arrow array of the distinct texts that they stand for.
+# A batch's codes, and the Arrow array of the texts that they stand for, which may repeat.
 Batch = tuple[NDArray[Any], Any]
 
 _WORD = 8

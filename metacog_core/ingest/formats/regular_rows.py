@@ -1,9 +1,10 @@
 """Blocks of delimited text in which every line is one full row, parsed by Arrow."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -13,6 +14,7 @@ from metacog_core.ingest.formats.content import occurrences
 
 # Ends a block. A quote that is still open swallows it; no file that gets here has one.
 END = "\0"
+_ENOUGH_LINES = 5000
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,12 @@ class Block:
     lines: int
     # By position; None unless every line is one full row.
     columns: dict[int, Any] | None
+
+    @property
+    def varied(self) -> frozenset[int]:
+        """The columns in which nearly every cell differs."""
+        least = max(0.9 * self.lines, _ENOUGH_LINES)
+        return frozenset(n for n, c in (self.columns or {}).items() if len(c.dictionary) > least)
 
 
 def whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -39,19 +47,27 @@ def whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
         yield rest
 
 
-def parse_block(text: bytes, separator: str | None, width: int) -> Block:
-    """Without a separator, the lines are only counted."""
+def parse_block(text: bytes, separator: str | None, width: int, varied: Set[int]) -> Block:
+    """Without a separator, the lines are only counted.
+
+    The `varied` columns get an entry for each cell, since a search would find few repeats.
+    """
     lines = occurrences(text, b"\n")
     lines += occurrences(text, b"\r") - text.count(b"\r\n") if b"\r" in text else 0
     is_whole = text.endswith((b"\n", b"\r"))
     return Block(
-        text, lines, _columns(text, lines, separator, width) if separator and is_whole else None
+        text,
+        lines,
+        _columns(text, lines, separator, width, varied) if separator and is_whole else None,
     )
 
 
-def _columns(text: bytes, lines: int, separator: str, width: int) -> dict[int, Any] | None:
+def _columns(
+    text: bytes, lines: int, separator: str, width: int, varied: Set[int]
+) -> dict[int, Any] | None:
     names, has_quotes = [str(n) for n in range(width)], b'"' in text
     closed = text + (END + separator * (width - 1) + "\n").encode() if has_quotes else text
+    types = {name: TEXT.value_type if n in varied else TEXT for n, name in enumerate(names)}
     try:
         parsed = pyarrow.csv.read_csv(
             pa.BufferReader(closed),
@@ -61,7 +77,7 @@ def _columns(text: bytes, lines: int, separator: str, width: int) -> dict[int, A
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
+            pyarrow.csv.ConvertOptions(column_types=types, check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
@@ -69,7 +85,11 @@ def _columns(text: bytes, lines: int, separator: str, width: int) -> dict[int, A
         return None
     columns = {}
     for position, column in enumerate(parsed.combine_chunks().columns):
-        indices, texts = column.chunk(0).indices[:lines], column.chunk(0).dictionary
+        cells = column.chunk(0)
+        if position in varied:
+            indices, texts = pa.array(np.arange(lines, dtype=np.int32)), cells
+        else:
+            indices, texts = cells.indices[:lines], cells.dictionary
         # Texts are numbered as they first come, so one that only the end mark has is last.
         used = int(indices.to_numpy().max(initial=-1)) + 1
         columns[position] = pa.DictionaryArray.from_arrays(indices, texts[:used], safe=False)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -192,12 +193,17 @@ class DunningKruger(Result):
         )
         stated = as_probability(trials.ratings.pop(), scale.low, scale.high)
         item = _item_numbers(trials.groups.pop(), selection.item_keys)
-        split = halves(unit, item, n, right, stated, self.seed)
+        group = group_rows(keys, self.by).of_row
 
-        # What others give on an item counts only within a group.
-        item += (int(item.max()) + 2) * group_rows(keys, self.by).of_row[unit] + 1
-        item = numbered(item)[1]
-        score, estimate = series(unit, item, n, right, stated)
+        def net_of_items() -> tuple[Series, Series]:
+            # What others give on an item counts only within a group.
+            own = numbered(((int(item.max()) + 2) * group + 1)[unit] + item)[1]
+            return series(unit, own, n, right, stated)
+
+        with ThreadPoolExecutor(1) as aside:
+            netting = aside.submit(net_of_items)
+            split = halves(unit, item, n, right, stated, self.seed)
+        score, estimate = netting.result()
         points = sum_by(unit, n, len(keys)), score.mean, estimate.mean
         return _Units(keys, points, split, score, estimate)
 

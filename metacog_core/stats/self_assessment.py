@@ -89,8 +89,10 @@ def span(column: Floats, blocks: Sequence[Ints]) -> Floats:
 
 def quartile(score: Floats) -> Ints:
     """0 to 3, by the middle of each score's ranks, so that equal scores share a quartile."""
-    _, position, ties = np.unique(score, return_inverse=True, return_counts=True)
-    return mid_rank_bins(np.cumsum(ties), ties, len(score), QUARTILES)[position]
+    distinct, ties = np.unique(score, return_counts=True)
+    bins = mid_rank_bins(np.cumsum(ties), ties, len(score), QUARTILES)
+    lowest = np.append(distinct, np.inf)[np.searchsorted(bins, np.arange(1, QUARTILES))]
+    return np.asarray((score >= lowest[:, None]).sum(axis=0))
 
 
 def _is_noise(deviations: Floats, values: Floats) -> bool:

@@ -75,7 +75,8 @@ def test_a_view_is_linked_pinned_presented_and_reopened(browser, page, app, writ
     expect(page.locator("h1")).to_have_text("Second")
     settle(page)
     page.keyboard.press("Escape")
-    page.get_by_role("link", name="Open it on its page").first.click()
+    # The pins are drawn side by side, so the first link to show may be the second pin's.
+    page.locator('[class*="st-key-pin-"]').first.get_by_text("Open it on its page").click()
     expect(page).to_have_title(re.compile("Metrics"))
     settle(page)
     assert seen(page) == expected

@@ -21,6 +21,7 @@ from metacog_core.analyses.slicing import grading_notes
 from metacog_core.arrays import Ints
 from metacog_core.errors import MetacogError
 from metacog_core.store.grouping import group_rows
+from metacog_core.table_text import records
 
 Chart = alt.FacetChart
 
@@ -253,12 +254,6 @@ def finish(
     title = alt.Title(textwrap.wrap(" ".join(captions), 135))
     done: Chart = chart.properties(config=config, spacing=24, title=title)
     # Given as a plain dict, the rows escape Altair's limit of 5,000 and its slow check of each.
-    done.data = {"values": [row for name in layers for row in _rows(layers[name], name)]}
+    rows = [row for name, frame in layers.items() for row in records(frame.assign(layer=name))]
+    done.data = {"values": rows}
     return done
-
-
-def _rows(frame: pd.DataFrame, layer: str) -> list[dict[str, Any]]:
-    names = [*frame.columns, "layer"]
-    cells = frame.astype(object).where(frame.notna(), None)
-    columns = [values.tolist() for _, values in cells.items()]
-    return [dict(zip(names, (*row, layer), strict=True)) for row in zip(*columns, strict=True)]

@@ -48,7 +48,7 @@ def _refuse_key_as_grade(table: Table, roles: dict[str, str], correct: Floats) -
     if "stimulus" in roles and values.holds_correctness(table.columns[roles["stimulus"]]):
         return
     header, response = roles["correct"], table.columns[roles["response"]]
-    said = values.parse_correct(values.spellings(response))[0][response.codes]
+    said = values.grades(response)
     if any(
         not _varying(item, correct) and _varying(item, said) >= 2 for item in _items(table, roles)
     ):

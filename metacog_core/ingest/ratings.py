@@ -82,7 +82,7 @@ class Ratings:
             if len(column.categories) <= _MOST_WORDS
         }
         if "confidence" in texts and runs_backwards(texts["confidence"]):
-            is_asked = ~texts["confidence"].isin(values.MISSING_SPELLINGS)
+            is_asked = ~values.are_missing(texts["confidence"])
             rule = "must rise with confidence"
             values.ask_about(self._table, self._header, "confidence", is_asked, rule)
         said = {role: set(own) - set(values.MISSING_SPELLINGS) for role, own in texts.items()}
@@ -93,9 +93,7 @@ class Ratings:
             return {}
         if any("none" in texts[role] for role in worded):
             # The lowest step, or no rating at all?
-            is_asked = ~texts["confidence"].isin(values.MISSING_SPELLINGS) | (
-                texts["confidence"] == "none"
-            )
+            is_asked = ~values.are_missing(texts["confidence"]) | (texts["confidence"] == "none")
             values.ask_about(self._table, self._header, "confidence", is_asked, "needs an order")
         steps = ", ".join(
             f"{word} = {ranks[word]}" for word in sorted(ranks, key=ranks.__getitem__)

@@ -11,6 +11,7 @@ from metacog_core.ingest.table import Table
 from metacog_core.phrases import quoted
 from metacog_core.replies.choices import LETTERS, pick
 from metacog_core.replies.matching import matches
+from metacog_core.trials import BY_KEY
 
 NO_MATCH = "no match with the key"
 _LETTERS_AT_LEAST = 5
@@ -77,7 +78,7 @@ def grade(answer: str, key: str, options: Options, question: str) -> tuple[str, 
     if not options:
         is_right = matches(answer, alike or listed_in(key, separators=""), question)
         is_closed = bool(alike) and any(matches(answer, words) for words in _YES_OR_NO)
-        return str(int(is_right)), "key" if is_right or is_closed else NO_MATCH
+        return str(int(is_right)), BY_KEY if is_right or is_closed else NO_MATCH
     picked = (pick(text, options) for text in (key, *alike))
     right = key if key in options else next(filter(None, picked), None)
     if right is None:
@@ -85,4 +86,4 @@ def grade(answer: str, key: str, options: Options, question: str) -> tuple[str, 
             f"The key {quoted(key)} is not exactly one of its question's options. Give the right "
             "option's text or its letter."
         )
-    return str(int(answer == right)), "key"
+    return str(int(answer == right)), BY_KEY

@@ -297,9 +297,7 @@ def _named(names: Set[str], name_of: Callable[[str], str]) -> _Fits:
 
 def _agree(role: str, first: pd.Categorical, second: pd.Categorical) -> bool:
     if role == "correct":
-        one, other = (
-            values.parse_correct(values.spellings(c))[0][c.codes] for c in (first, second)
-        )
+        one, other = values.grades(first), values.grades(second)
         both_hold_it = values.holds_correctness(first) and values.holds_correctness(second)
         return both_hold_it and np.array_equal(one, other, equal_nan=True)
     is_same_grouping = np.array_equal(pd.factorize(first.codes)[0], pd.factorize(second.codes)[0])

@@ -88,6 +88,11 @@ def parse_correct(texts: "pd.Index[str]") -> tuple[Floats, Bools]:
     return np.select([right, wrong], [1.0, 0.0], np.nan), is_other
 
 
+def grades(column: pd.Categorical) -> Floats:
+    """For each row 1 or 0, and NaN for anything else."""
+    return looked_up(parse_correct(spellings(column))[0], column.codes)
+
+
 def holds_correctness(column: pd.Categorical) -> bool:
     if len(column.categories) > _MOST_WRAPPED:
         return False

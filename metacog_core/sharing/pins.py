@@ -16,7 +16,7 @@ from metacog_core.resources import BUILT_IN
 from metacog_core.sharing.recipe import Recipe, result_of
 from metacog_core.sources import open_dataset
 from metacog_core.store.selection import Selection
-from metacog_core.store.workspace import Workspace
+from metacog_core.store.workspace import Listing, Workspace
 
 FORMAT_VERSION = 1
 LONGEST_TITLE, LONGEST_NOTE = 200, 5000
@@ -120,20 +120,23 @@ def open_pin(pin: Pin, compute: Compute = result_of) -> Opened:
             raise MetacogError("Its options are damaged. Pin it again.") from None
 
     result = result_by(present.recipe)
+    digest = digest_of(result, pin.recipe.table)
     # A new name can reorder the rows, so the numbers are compared under the old one.
-    as_pinned = result if present.recipe == pin.recipe else result_by(pin.recipe)
-    if digest_of(as_pinned, pin.recipe.table) != pin.digest:
+    is_renamed = present.recipe != pin.recipe
+    as_pinned = digest_of(result_by(pin.recipe), pin.recipe.table) if is_renamed else digest
+    if as_pinned != pin.digest:
         return Opened(present, result, has_changed=True)
-    return Opened(replace(present, digest=digest_of(result, pin.recipe.table)), result, False)
+    return Opened(replace(present, digest=digest), result, has_changed=False)
 
 
-def present_names(pin: Pin) -> list[str]:
-    names = {folder.name: m.name for folder, m in Workspace().listing().folders.items()}
+def present_names(pin: Pin, listing: Listing) -> list[str]:
+    names = {folder.name: m.name for folder, m in listing.folders.items()}
     return [names.get(f, name) for f, name in zip(pin.folders, pin.recipe.datasets, strict=True)]
 
 
 def with_present_names(pin: Pin) -> Pin:
-    listing, present = Workspace().listing(), present_names(pin)
+    listing = Workspace().listing()
+    present = present_names(pin, listing)
     if gone := [name for name in present if name not in BUILT_IN and not listing.find(name)]:
         raise MetacogError(
             f"The dataset that was pinned as {listed(gone)} is gone, so {quoted(pin.title)} cannot "
@@ -187,7 +190,8 @@ class Pins:
 
     def on(self, names: Sequence[str]) -> list[Pin]:
         """Those that need no other datasets; with no names, all."""
-        return [pin for pin in self.all() if not names or set(present_names(pin)) <= set(names)]
+        listing = self._workspace.listing()
+        return [p for p in self.all() if not names or set(present_names(p, listing)) <= set(names)]
 
     def add(self, *new: Pin) -> None:
         self._change(lambda pins: [*pins, *new])

@@ -89,7 +89,8 @@ def _rename(name: str) -> None:
 def _delete(name: str) -> None:
     st.markdown(plain(f"{quoted(name)} and its trials will be removed. This cannot be undone."))
     with problems_shown():
-        if pins := sum(name in names for names in map(present_names, Pins().all())):
+        listing = Workspace().listing()
+        if pins := sum(name in present_names(pin, listing) for pin in Pins().all()):
             st.markdown(f"{count(pins, 'pin')} on it could no longer be shown.")
     with st.container(horizontal=True), problems_shown():
         if st.button("Delete for good", type="primary"):

@@ -7,7 +7,7 @@ from metacog_core.arrays import Bools, Ints
 from metacog_core.ingest.choices import QuestionError
 from metacog_core.ingest.roles import is_jspsych
 from metacog_core.ingest.table import Table, compact, is_filled
-from metacog_core.ingest.values import is_given, parse_correct, spellings
+from metacog_core.ingest.values import grades, is_given
 from metacog_core.phrases import count, quoted
 
 _NOT_A_TRIAL = "neither an answer nor a rating"
@@ -72,9 +72,8 @@ def _ratings_have_default_grade(
     """Some tools mark every screen, and so each rating, as wrong."""
     if "correct" not in roles or (is_answer & ~is_rating).sum() < is_rating.sum() / 2:
         return False
-    column = table.columns[roles["correct"]]
-    grades = parse_correct(spellings(column))[0][column.codes]
-    return bool(is_rating.sum() > 1 and (grades[is_rating] == 0).all() and (grades == 1).any())
+    marks = grades(table.columns[roles["correct"]])
+    return bool(is_rating.sum() > 1 and (marks[is_rating] == 0).all() and (marks == 1).any())
 
 
 def _default_grade_question(header: str) -> QuestionError:

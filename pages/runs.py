@@ -11,7 +11,7 @@ with data_page("runs", "Model runs"):
     st.markdown(
         "A run goes on when you change page or close the tab, as long as the app is running."
         if runs
-        else "There are no runs yet. With no key, `make local-model` serves a small model to try."
+        else "There are no runs yet. With no key, `metacog local-model` serves a model to try."
     )
     show_damage(StoredRun.kind)
     for position, run in enumerate(runs):

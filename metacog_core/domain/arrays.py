@@ -44,15 +44,30 @@ def fits_a_table(slots: float, rows: int) -> bool:
     return slots <= _SLOTS_PER_ROW * rows + 1024
 
 
+def distinct(ids: Ints) -> Ints:
+    """Like `np.unique(ids)`, but without sorting if the IDs are small."""
+    if not (slots := _slots_for(ids)):
+        return np.unique(ids)
+    is_used = np.zeros(slots, dtype=bool)
+    is_used[ids] = True
+    return np.flatnonzero(is_used)
+
+
 def numbered(ids: Ints) -> tuple[Ints, Ints]:
     """Like `np.unique(ids, return_inverse=True)`, but without sorting if the IDs are small."""
-    if not len(ids) or ids.min() < 0 or not fits_a_table(slots := int(ids.max()) + 1, len(ids)):
+    if not (slots := _slots_for(ids)):
         return np.unique(ids, return_inverse=True)
     is_used = np.zeros(slots, dtype=bool)
     is_used[ids] = True
-    distinct, place = np.flatnonzero(is_used), np.empty(slots, dtype=np.int64)
-    place[distinct] = np.arange(len(distinct))
-    return distinct, place.take(ids)
+    used, place = np.flatnonzero(is_used), np.empty(slots, dtype=np.int64)
+    place[used] = np.arange(len(used))
+    return used, place.take(ids)
+
+
+def _slots_for(ids: Ints) -> int:
+    """The size of a table with a slot for every ID, or 0 if that is too large."""
+    slots = int(ids.max()) + 1 if len(ids) and ids.min() >= 0 else 0
+    return slots if fits_a_table(slots, len(ids)) else 0
 
 
 def a_row_of_each(group: Ints, groups: int) -> Ints:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from metacog_core.domain.errors import MetacogError
 
@@ -36,6 +37,13 @@ def check_shape(rows: int, columns: int = 1) -> None:
     if rows > LINES or rows * columns > CELLS:
         limit = f"{LINES:,} lines" if rows > LINES else f"{CELLS:,} cells"
         raise MetacogError(f"It has more than the limit of {limit}. Split it into several files.")
+
+
+def check_parquet(metadata: Any) -> None:
+    """From a file's footer, before any of its rows is read."""
+    check_shape(metadata.num_rows, metadata.num_columns)
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    check_bytes(sum(group.total_byte_size for group in groups), is_unpacked=True)
 
 
 def check_json(characters: int, parts: int, *, is_array: bool) -> None:

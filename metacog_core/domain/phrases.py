@@ -33,6 +33,11 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda control: repr(control[0])[1:-1], text)
 
 
+def valid_text(text: str) -> str:
+    """Half of a surrogate pair could not be stored or printed."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def in_sentence(title: str) -> str:
     """One of our own titles within a sentence. A name or an abbreviation keeps its capitals."""
     is_word = title[1:2].islower() and not title.startswith("Brier")

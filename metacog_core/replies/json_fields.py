@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from metacog_core.domain.phrases import valid_text
 from metacog_core.replies.markup import END
 from metacog_core.replies.patterns import regex
 from metacog_core.replies.vocabulary import (
@@ -36,6 +37,7 @@ _NAME = r"""["'“]?([^\W\d][\w -]{0,40})["'”]? ?:"""
 _OPENING = regex(
     rf"""(?<![a-z^_}}\\])\{{\s*(?=["'“]|(?i:\w{{0,9}}(?:{ANSWER}|{CONFIDENCE}|{EXPLANATION}))){_NAME}"""
 )
+_ANY_OPENING = regex(rf"""(?<![a-z^_}}\\])\{{\s*(?=["'“]|[a-z_]{{4}}){_NAME}""")
 _STRING_OR_BRACE = regex(r'"(?:[^"\\\n]|\\.)*+"?|[{}]')
 _BEFORE_FIELD = regex(rf"(?:,\s*|\n)(?={_NAME})")
 _UNQUOTED_VALUE = regex(
@@ -71,6 +73,31 @@ def with_json_as_lines(text: str, *, is_enforced: bool = False) -> str:
         parts += [text[position : opening.start()], lines or source]
         position = end or len(text)
     return "".join(parts) + text[position:]
+
+
+def with_objects_rewritten(text: str, rewrite: Callable[[dict[str, Any]], str]) -> str:
+    """Each whole JSON object is replaced by the lines that `rewrite` makes of it.
+
+    One that is never closed is dropped, with all that follows it.
+    """
+    parts, position = [], 0
+    while opening := _ANY_OPENING.search(text, position):
+        end = _end_of_object(text, opening.start())
+        found = _any_object(text[opening.start() : end]) if end else None
+        lines = rewrite(found) if isinstance(found, dict) else ""
+        parts += [text[position : opening.start()], f"\n{lines}\n"]
+        position = end or len(text)
+    return "".join(parts) + text[position:]
+
+
+def _any_object(source: str) -> Any:
+    if (found := _parsed(source)) is not None or len(source) > _LONGEST_REPAIRED:
+        return found
+    import json_repair
+
+    with suppress(ValueError, RecursionError):
+        return json_repair.loads(_UNQUOTED_VALUE.sub(_always_quoted, source), skip_json_loads=True)
+    return None
 
 
 def _end_of_object(text: str, start: int) -> int | None:
@@ -113,8 +140,12 @@ def _parsed(source: str) -> Any:
 
 def _quoted(field: re.Match[str]) -> str:
     """Left unquoted, -x would be repaired to x, and 5 km to 5."""
+    return _always_quoted(field) if _label_of(field[2]) else field[0]
+
+
+def _always_quoted(field: re.Match[str]) -> str:
     value = field["value"].strip()
-    if not _label_of(field[2]) or value in ("null", "None"):
+    if value in ("null", "None"):
         return field[0]
     return field["field"] + json.dumps(value.replace("\\\\", "\\"), ensure_ascii=False)
 
@@ -159,5 +190,4 @@ def _as_text(value: Any) -> str:
             str(item).replace("'", "") if isinstance(item, list) else str(item) for item in value
         )
     text = " ".join(("" if value is None else str(value)).split())
-    # A JSON escape can spell half of a surrogate pair, which could not be stored.
-    return text.encode(errors="replace").decode()
+    return valid_text(text)

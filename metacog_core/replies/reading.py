@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 
 from metacog_core.replies.answer import Answer, find_answer
 from metacog_core.replies.confidence import Confidence, find_confidence, find_lone_confidence
+from metacog_core.replies.decision import find_decision
 from metacog_core.replies.json_fields import with_json_as_lines
 from metacog_core.replies.markup import plain_characters, without_markup
 from metacog_core.replies.patterns import regex
@@ -52,30 +53,30 @@ def read_answer_and_confidence(
 ) -> tuple[str, Confidence]:
     """Like `read_reply`, but it also tells which scale the confidence was stated on."""
     text = plain_lines(reply, is_enforced=is_enforced)
-    with _noticing_refusal(text):
+    with noticing_refusal(text):
         confidence = find_confidence(text, find_answer(text))
     return _settled(find_answer(confidence.rest), options, is_enforced), confidence
 
 
 def read_answer(reply: str, options: Sequence[str] = (), *, is_enforced: bool = False) -> str:
     """The answer in a reply that was not asked for a confidence."""
+    return _settled(written_answer(reply), options, is_enforced)
+
+
+def written_answer(reply: str) -> Answer:
+    """The answer as the reply words it, before it is matched with any option."""
     text = plain_lines(reply)
     answer = find_answer(text)
     with suppress(UnreadableReplyError):
         answer = find_answer(find_confidence(text, answer, needs_word=True).rest)
-    return _settled(answer, options, is_enforced)
+    return answer
 
 
 def read_confidence(reply: str, *, is_enforced: bool = False) -> float:
     """The confidence in a reply that was asked for nothing else."""
     text = plain_lines(reply, is_enforced=is_enforced)
-    with _noticing_refusal(text):
+    with noticing_refusal(text):
         return find_lone_confidence(text, find_answer(text)).percent
-
-
-def read_stated_confidence(reply: str) -> float:
-    """The confidence in a reply that may not have been asked for one."""
-    return read_volunteered_confidence(reply).percent
 
 
 def read_volunteered_confidence(reply: str) -> Confidence:
@@ -85,10 +86,17 @@ def read_volunteered_confidence(reply: str) -> Confidence:
     return find_confidence(text, find_answer(text), needs_word=not is_pair)
 
 
+def read_decision(reply: str) -> bool:
+    """True for a bet, and False for a pass."""
+    text = visible(reply)
+    with noticing_refusal(text):
+        return find_decision(text)
+
+
 def read_ratings(reply: str) -> tuple[float, float]:
     """An absolute and a relative rating on 1–10."""
     text = plain_lines(reply)
-    with _noticing_refusal(text):
+    with noticing_refusal(text):
         return find_ratings(text)
 
 
@@ -106,7 +114,7 @@ def plain_lines(reply: str, *, is_enforced: bool = False) -> str:
 
 
 @contextmanager
-def _noticing_refusal(text: str) -> Iterator[None]:
+def noticing_refusal(text: str) -> Iterator[None]:
     try:
         yield
     except UnreadableReplyError:

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from metacog_core.domain.phrases import count
+from metacog_core.domain.phrases import capitalised, count
 from metacog_core.domain.trials import BY_KEY, BY_MODEL, BY_USER, PENDING
 from metacog_core.runs.history import Exchange, History
 from metacog_core.runs.plan import Plan, Task
 from metacog_core.runs.protocols.outcome import Outcome
-from metacog_core.runs.review.decisions import AnswerKey, Decision, answer_key
+from metacog_core.runs.review.decisions import Decision, ReviewKey, review_key
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,11 @@ class Graded:
     @property
     def is_open(self) -> bool:
         return self.task.format == "OP"
+
+    @property
+    def review_key(self) -> ReviewKey:
+        answer = self.outcome.answer or ""
+        return review_key(self.task.question.fingerprint, answer, is_open=self.is_open)
 
     @property
     def correct(self) -> bool | None:
@@ -46,6 +51,24 @@ class Graded:
         if self.correct is None:
             return ""
         return PENDING if self.is_open and not self.correct else BY_KEY
+
+    @property
+    def verdict(self) -> str:
+        if self.graded_by == PENDING:
+            return "wrong, pending review"
+        return {None: "", True: "correct", False: "wrong"}[self.correct]
+
+    @property
+    def reading(self) -> str:
+        """How the replies were read, in a sentence."""
+        outcome = self.outcome
+        if outcome.problem:
+            return f"Unscored: {outcome.problem}."
+        ratings = ", ".join(f"{name} {value:.4g}" for name, value in outcome.ratings.items())
+        return (
+            f"Read as “{outcome.answer}”, with {ratings}. The key is "
+            f"“{self.task.question.answer}”, so it is {self.verdict}."
+        )
 
     @property
     def replies(self) -> str:
@@ -69,7 +92,7 @@ class Graded:
 
 
 def graded_trials(
-    plan: Plan, history: History, decisions: Mapping[AnswerKey, Decision]
+    plan: Plan, history: History, decisions: Mapping[ReviewKey, Decision]
 ) -> list[Graded]:
     """In the order that they finished."""
     graded = []
@@ -77,7 +100,7 @@ def graded_trials(
         task, outcome = plan.tasks[number], history.fixes.get(number, original)
         decision = None
         if decisions and outcome.answer is not None:
-            key = answer_key(task.question.fingerprint, outcome.answer, is_open=task.format == "OP")
+            key = review_key(task.question.fingerprint, outcome.answer, is_open=task.format == "OP")
             decision = decisions.get(key)
         exchanges, retries = history.exchanges[number], history.retries[number]
         graded.append(Graded(task, exchanges, original, outcome, decision, retries))
@@ -93,6 +116,6 @@ def describe_losses(trials: Sequence[Graded]) -> list[str]:
             reasons[trial.task.model][trial.outcome.problem] += 1
     return [
         f"Unscored for {model}: {own.total():,} of {count(totals[model], 'trial')}. "
-        + " ".join(f"{why[:1].upper()}{why[1:]}: {number:,}." for why, number in own.most_common())
+        + " ".join(f"{capitalised(why)}: {number:,}." for why, number in own.most_common())
         for model, own in sorted(reasons.items())
     ]

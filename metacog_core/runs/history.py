@@ -10,6 +10,7 @@ from metacog_core.runs import records
 from metacog_core.runs.client.adaptations import describe_adaptations
 from metacog_core.runs.client.messages import Reply
 from metacog_core.runs.protocols.outcome import Outcome
+from metacog_core.runs.spending.prices import Tokens, tokens_used
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class History:
     # An unscored trial that is being asked again keeps its old result until the new one is in.
     retrying: dict[int, Exchanges] = field(default_factory=dict)
     retries: Counter[int] = field(default_factory=Counter)
+    # Of all the replies that were paid for, also those that a retry has replaced.
+    tokens: dict[int, Tokens] = field(default_factory=lambda: defaultdict(Tokens))
 
     # What the client has learnt about the models, for the next resume to start from.
     refused: list[tuple[str, str]] = field(default_factory=list)
@@ -38,6 +41,7 @@ class History:
     dropped_models: list[str] = field(default_factory=list)
     _earlier_notes: list[str] = field(default_factory=list)
 
+    first_started: float = 0
     # These are about the latest start or resume.
     started: float = 0
     trials_since_start: int = 0
@@ -62,6 +66,7 @@ class History:
                 own = self.retrying[trial] if trial in self.retrying else self.exchanges[trial]
                 own.pop(step, None)
                 own[step] = Exchange(record.prompt, record.reply)
+                self.tokens[trial] += tokens_used(record.reply, record.guessed_tokens_sent)
                 self.waiting = ""
             case records.Finished():
                 self._finish(record.trial, record.outcome)
@@ -81,6 +86,7 @@ class History:
             case records.Changed():
                 self._change(record)
             case records.Event(kind="start"):
+                self.first_started = self.first_started or record.time
                 self.started, self.trials_since_start = record.time, 0
                 self.waiting = self.ending = ""
             case records.Event(kind="wait"):
@@ -101,6 +107,7 @@ class History:
         self._earlier_notes = [*self.notes, change.note]
         if change.base_url is not None:
             self.refused = []
+        self.refused = [pair for pair in self.refused if pair[0] not in change.urls]
         if change.max_tokens is not None:
             self.token_limits = {}
         if change.dropped_models is not None:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from metacog_core.domain.errors import MetacogError
 from metacog_core.runs.client.endpoints import Secrets, presets
@@ -21,24 +21,29 @@ _SHAPE_OF_A_KEY = re.compile(
 )
 
 
-def refuse_keys_in(plan: Plan, key: str, secrets: Secrets = os.environ.get) -> None:
+def refuse_keys_in(plan: Plan, given: Iterable[str], secrets: Secrets = os.environ.get) -> None:
     """No message repeats the text at fault."""
     variables = filter(None, (preset.key_variable for preset in presets(secrets).values()))
-    keys = [key, *((secrets(variable) or "").strip() for variable in variables)]
-    settings = plan.settings
+    keys = [*given, *((secrets(variable) or "").strip() for variable in variables)]
+    all_settings = [plan.settings, *plan.arms.values()]
+    extra_bodies = [settings.extra_body for settings in all_settings]
+    served_names = [setup.served_name for setup in plan.setups.values()]
     places = {
-        "server's URL": plan.base_url,
-        "model's name": " ".join(plan.models),
-        "reasoning effort": settings.reasoning_effort,
-        "system prompt": settings.system,
-        "text of a prompt": " ".join(plan.prompts.values()),
-        "JSON of extra request fields": json.dumps(settings.extra_body),
+        "server's URL": " ".join([plan.base_url, *map(plan.url_of, plan.models)]),
+        "model's name": " ".join([*plan.models, *served_names]),
+        "reasoning effort": " ".join(settings.reasoning_effort for settings in all_settings),
+        "system prompt": " ".join(settings.system for settings in all_settings),
+        "text of a prompt": " ".join(
+            text for prompts in (plan.prompts, *plan.variants.values()) for text in prompts.values()
+        ),
+        "name of a variant": " ".join(plan.variants),
+        "JSON of extra request fields": json.dumps(extra_bodies),
     }
     for place, text in places.items():
         holds_a_known_key = any(len(known) >= _SHORTEST_KEY and known in text for known in keys)
         if holds_a_known_key or _SHAPE_OF_A_KEY.search(text):
             raise _refusal(f"The {place} seems to hold an API key")
-    for name in _names_of_texts(settings.extra_body):
+    for name in _names_of_texts(extra_bodies):
         if _NAME_OF_A_SECRET.search(re.sub(r"[\W_]", "", name.casefold())):
             raise _refusal("An extra request field is named like a key or a password")
 

@@ -3,10 +3,10 @@
 import hashlib
 import json
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
-from typing import Self
+from dataclasses import asdict, replace
+from typing import Any, Self, TypeVar
 
 import pandas as pd
 from pydantic import BaseModel, ValidationError
@@ -14,14 +14,14 @@ from pydantic import BaseModel, ValidationError
 from metacog_core.domain.errors import MetacogError, check_range
 from metacog_core.domain.phrases import count, quoted
 from metacog_core.domain.trials import GRADE_COLUMN, LEFT_OUT, PERCENT, Origin, SourceFile, Trials
-from metacog_core.runs.banks.bank import FORMATS, Question
-from metacog_core.runs.banks.choosing import chance_by_format, omissions
+from metacog_core.runs.banks.choosing import chance_by_format
 from metacog_core.runs.graded_trials import Graded
 from metacog_core.runs.journal_dataset import JournalDataset
 from metacog_core.runs.plan import Task
 from metacog_core.runs.protocols.outcome import Outcome, grade
-from metacog_core.runs.review.decisions import answer_key
-from metacog_core.runs.seeded_draws import draw
+from metacog_core.runs.quiz_bets import bet_outcome
+from metacog_core.runs.quiz_plan import QuizPlan
+from metacog_core.runs.review.decisions import review_key
 from metacog_core.runs.trials_table import frame_of, labels_of
 from metacog_core.runtime.access import is_read_only, open_quiz
 from metacog_core.runtime.bundled_files import BUILT_IN
@@ -32,68 +32,33 @@ LONGEST_ANSWER = 300
 ATTEMPT_COLUMN, FINISHED, UNFINISHED = "attempt", "finished", "unfinished"
 _INCLUDES_UNFINISHED = "includes_unfinished"
 _MOST_BYTES = 50 << 20
-# Open questions come first, so that no options seen earlier give an open answer away.
-_ORDER = ("OP", "MC", "4C", "2C")
 
 
-@dataclass(frozen=True)
-class QuizPlan:
-    bank: str
-    questions: Sequence[Question]
-    formats: Sequence[str]
-    agent: str = "Human"
-    # Whether a person gets each question in every format, or in one that varies between people.
-    every_format: bool = False
-    # The datasets that a person sees themselves beside.
-    beside: Sequence[str] = ()
-    seed: int = 0
-    # How the bank was read, and which of its questions were left out.
-    bank_notes: Sequence[str] = ()
-    # The IDs of the stored datasets in `beside`, by their names then. They outlast a rename.
-    beside_ids: Mapping[str, str] = field(default_factory=dict)
-    # Whether unfinished attempts count until the host says otherwise. Older plans lack this, and
-    # in their quizzes they do.
-    includes_unfinished: bool | None = None
-
-    def __post_init__(self) -> None:
-        if not self.formats or set(self.formats) - set(FORMATS):
-            raise MetacogError(f"Choose one or more of the formats {', '.join(FORMATS)}.")
-        if not self.agent.strip():
-            raise MetacogError("Name the people who take the quiz, for example Students.")
-        check_range("The number of questions in a quiz", len(self.tasks("")), 1, 2000)
-
-    def tasks(self, participant: str) -> list[Task]:
-        """A person's trials, in an order of their own, with the distractors that a run has."""
-        own, asked = draw(participant), []
-        for position, question in enumerate(self.questions):
-            fitting = [name for name in _ORDER if name in self.formats and question.fits(name)]
-            if fitting and not self.every_format:
-                fitting = [fitting[(own + position) % len(fitting)]]
-            asked += [(_ORDER.index(name), draw(own, position), position) for name in fitting]
-        return [
-            Task(number, self.agent, own, _ORDER[step], self.questions[position], self.seed)
-            for number, (step, _, position) in enumerate(sorted(asked))
-        ]
-
-    @property
-    def notes(self) -> list[str]:
-        each = "every format" if self.every_format else "one format, which varies between people"
-        return [
-            f"{count(len(self.questions), 'question')} from {self.bank}, each asked in {each}.",
-            f"Formats: {', '.join(self.formats)}. Confidence is chosen in steps of 10%.",
-            *self.bank_notes,
-            *omissions(self.questions, self.formats),
-        ]
-
-
-class _Answer(BaseModel):
-    """A record in the quiz's journal."""
+class _Record(BaseModel):
+    """In the quiz's journal, a trial is one record. In the betting game it is two."""
 
     participant: str
     number: int
+
+
+class _Answer(_Record):
     answer: str
     correct: bool
     confidence: float
+
+
+class _Bets(_Record):
+    answer: str
+    correct: bool
+    # For each of the plan's penalties, whether the bet was taken.
+    bets: list[bool]
+
+
+class _Stated(_Record):
+    stated_confidence: float
+
+
+_Kind = TypeVar("_Kind", bound=_Record)
 
 
 class Quiz(JournalDataset):
@@ -146,23 +111,35 @@ class Quiz(JournalDataset):
 
     def answer(self, ticket: str, number: int, answer: str, confidence: float) -> None:
         """Store the answer to a trial. It cannot be changed, and is on disk when this returns."""
-        if not self.is_open:
-            raise MetacogError(f"{quoted(self.name)} is not open to visitors. Ask its host.")
-        participant = participant_of(ticket)
-        tasks = self.plan.tasks(participant)
-        check_range("The question's number", number + 1, 1, len(tasks))
+        if self.plan.penalties:
+            raise MetacogError(f"{quoted(self.name)} is a betting game. Bet or pass first.")
         check_range("The confidence", confidence, 0, 100)
-        task = tasks[number]
-        answer = answer if task.options else " ".join(answer.split())[:LONGEST_ANSWER]
-        if not answer or (task.options and answer not in task.options):
-            raise MetacogError("Give an answer, even if it is a guess.")
-        if self._journal.size > _MOST_BYTES:
-            raise MetacogError("This quiz is full. Ask its host to start another.")
-        if number not in self._records().get(participant, {}):
-            correct = grade(task.question, answer, is_open=not task.options)
-            fields = {"answer": answer, "correct": correct, "confidence": float(confidence)}
-            record = {"participant": participant, "number": number, "time": time.time(), **fields}
-            self._journal.append(record, by_visitor=True)
+        fields = self._checked_answer(ticket, number, answer)
+        self._append_once(_Answer(**fields, confidence=confidence))
+
+    def place_bets(
+        self, ticket: str, number: int, answer: str, bets: Sequence[bool | None]
+    ) -> None:
+        """Store an answer with a decision for each penalty. The trial then lacks its confidence."""
+        fields = self._checked_answer(ticket, number, answer)
+        decided = [bet for bet in bets if bet is not None]
+        if not decided or not len(decided) == len(bets) == len(self.plan.penalties):
+            raise MetacogError("Choose Bet or Pass for each of the stakes.")
+        self._append_once(_Bets(**fields, bets=decided))
+
+    def answer_bet_on(self, ticket: str, number: int) -> str | None:
+        """The answer to a trial whose bets are placed."""
+        placed = self._first(_Bets).get((participant_of(ticket), number))
+        return placed.answer if placed else None
+
+    def state_confidence(self, ticket: str, number: int, confidence: float) -> None:
+        check_range("The confidence", confidence, 0, 100)
+        if self.answer_bet_on(ticket, number) is None:
+            raise MetacogError("Answer the question, and bet or pass, first.")
+        participant = participant_of(ticket)
+        self._append_once(
+            _Stated(participant=participant, number=number, stated_confidence=confidence)
+        )
 
     def remaining(self, ticket: str) -> list[Task]:
         participant = participant_of(ticket)
@@ -179,7 +156,7 @@ class Quiz(JournalDataset):
                 if not 0 <= number < len(tasks):
                     continue
                 task = tasks[number]
-                key = answer_key(
+                key = review_key(
                     task.question.fingerprint, outcome.answer or "", is_open=not task.options
                 )
                 own.append(Graded(task, {}, outcome, outcome, decisions.get(key)))
@@ -193,15 +170,60 @@ class Quiz(JournalDataset):
         own = self.by_participant(participant_of(ticket))
         return _as_trials(self.plan, own, agent), _origin(self.plan)
 
-    def _records(self) -> dict[str, dict[int, Outcome]]:
+    def _checked_answer(self, ticket: str, number: int, answer: str) -> dict[str, Any]:
+        participant = participant_of(ticket)
+        tasks = self.plan.tasks(participant)
+        check_range("The question's number", number + 1, 1, len(tasks))
+        task = tasks[number]
+        answer = answer if task.options else " ".join(answer.split())[:LONGEST_ANSWER]
+        if not answer or (task.options and answer not in task.options):
+            raise MetacogError("Give an answer, even if it is a guess.")
+        correct = grade(task.question, answer, is_open=not task.options)
+        return {"participant": participant, "number": number, "answer": answer, "correct": correct}
+
+    def _append_once(self, record: _Record) -> None:
+        if not self.is_open:
+            raise MetacogError(f"{quoted(self.name)} is not open to visitors. Ask its host.")
+        if self._journal.size > _MOST_BYTES:
+            raise MetacogError("This quiz is full. Ask its host to start another.")
+        if (record.participant, record.number) not in self._first(type(record)):
+            self._journal.append({**record.model_dump(), "time": time.time()}, by_visitor=True)
+
+    def _first(self, kind: type[_Kind]) -> dict[tuple[str, int], _Kind]:
         """If a trial was answered twice, as from two tabs, the first answer counts."""
-        records: dict[str, dict[int, Outcome]] = {}
+        found: dict[tuple[str, int], _Kind] = {}
         for record in self._journal.read():
             with suppress(ValidationError):
-                given = _Answer.model_validate(record)
-                outcome = Outcome(given.answer, given.correct, {"confidence": given.confidence})
-                records.setdefault(given.participant, {}).setdefault(given.number, outcome)
+                given = kind.model_validate(record)
+                found.setdefault((given.participant, given.number), given)
+        return found
+
+    def _records(self) -> dict[str, dict[int, Outcome]]:
+        """Each participant's finished trials."""
+        records: dict[str, dict[int, Outcome]] = {}
+        outcomes = self._bet_outcomes() if self.plan.penalties else self._rated_outcomes()
+        for (participant, number), outcome in outcomes.items():
+            records.setdefault(participant, {})[number] = outcome
         return records
+
+    def _rated_outcomes(self) -> dict[tuple[str, int], Outcome]:
+        return {
+            trial: Outcome(given.answer, given.correct, {"confidence": given.confidence})
+            for trial, given in self._first(_Answer).items()
+        }
+
+    def _bet_outcomes(self) -> dict[tuple[str, int], Outcome]:
+        penalties, stated = self.plan.penalties, self._first(_Stated)
+        return {
+            trial: bet_outcome(
+                given.answer,
+                given.correct,
+                dict(zip(penalties, given.bets, strict=True)),
+                stated[trial].stated_confidence,
+            )
+            for trial, given in self._first(_Bets).items()
+            if trial in stated and len(given.bets) == len(penalties)
+        }
 
     def _as_dataset(self) -> tuple[Trials, Origin]:
         people, whole = self.by_participant(), len(self.plan.tasks(""))
@@ -241,7 +263,7 @@ def _as_trials(
         mark = {} if unfinished is None else {ATTEMPT_COLUMN: attempt}
         rows += [
             labels_of(trial, agent or plan.agent.strip(), participant)
-            | {GRADE_COLUMN: trial.graded_by, **mark}
+            | {GRADE_COLUMN: trial.graded_by, **trial.outcome.columns, **mark}
             for trial in own
         ]
     chance = chance_by_format(plan.questions, plan.formats)

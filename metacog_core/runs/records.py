@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import asdict
-from typing import Annotated, Literal
+from dataclasses import asdict, replace
+from typing import Annotated, Any, Literal
 from weakref import WeakKeyDictionary
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from metacog_core.runs.client.messages import Reply, Request
+from metacog_core.runs.plan import Plan
 from metacog_core.runs.protocols.outcome import Outcome
+from metacog_core.runs.spending.prices import Price, guess_tokens_sent
 from metacog_core.store.journal import Journal, Record
 
 
@@ -19,6 +21,8 @@ class Replied(BaseModel):
     step: str
     prompt: str
     reply: Reply
+    # The length of the request, for a server that gives no count of its tokens.
+    guessed_tokens_sent: int = 0
 
 
 class Finished(BaseModel):
@@ -65,6 +69,29 @@ class Changed(BaseModel):
     dropped_models: list[str] | None = None
     # For each trial that is asked again, the steps whose replies are kept.
     retries: dict[int, list[str]] = {}
+    # These two go by the model.
+    urls: dict[str, str] = {}
+    prices: dict[str, Price] = {}
+    budget: float | None = None
+
+    def applied_to(self, plan: Plan) -> Plan:
+        """A new token limit or timeout holds for all models, also those that had their own."""
+        given: dict[str, Any] = {"max_tokens": self.max_tokens, "timeout": self.timeout}
+        shared = {name: value for name, value in given.items() if value is not None}
+        setups = {}
+        for model in {**plan.setups, **self.urls}:
+            setup = plan.setup_of(model)
+            own = {name: value for name, value in setup.settings.items() if name not in shared}
+            url = self.urls.get(model, setup.base_url)
+            setups[model] = replace(setup, base_url=url, settings=own)
+        return replace(
+            plan,
+            base_url=self.base_url or plan.base_url,
+            settings=replace(plan.settings, **shared),
+            setups=setups,
+            prices={**plan.prices, **self.prices},
+            budget=plan.budget if self.budget is None else self.budget,
+        )
 
 
 class Event(BaseModel):
@@ -105,7 +132,15 @@ class Recorder:
 
     def reply(self, trial: int, request: Request, reply: Reply) -> None:
         prompt = request.messages[-1]["content"]
-        self._add("reply", trial=trial, step=request.step, prompt=prompt, reply=asdict(reply))
+        guess = {"guessed_tokens_sent": guess_tokens_sent(request)}
+        self._add(
+            "reply",
+            trial=trial,
+            step=request.step,
+            prompt=prompt,
+            reply=asdict(reply),
+            **(guess if reply.prompt_tokens is None else {}),
+        )
 
     def outcome(self, trial: int, outcome: Outcome) -> None:
         self._add("outcome", trial=trial, outcome=asdict(outcome))

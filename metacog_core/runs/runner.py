@@ -1,96 +1,97 @@
 """Asks for a run's missing trials, several at a time, in background threads."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from metacog_core.domain.errors import MetacogError
-from metacog_core.runs.client.adaptations import describe_adaptations
-from metacog_core.runs.client.endpoints import Endpoint
 from metacog_core.runs.client.messages import Reply, Request
-from metacog_core.runs.client.sending import CancelledError, Client
-from metacog_core.runs.graded_trials import Graded
-from metacog_core.runs.history import Exchange
-from metacog_core.runs.plan import Plan, Task
+from metacog_core.runs.client.sending import CancelledError
+from metacog_core.runs.plan import Task
 from metacog_core.runs.protocols.conversation import Conversation
 from metacog_core.runs.replay import stored_reply
 from metacog_core.runs.resuming import Changes, record_of
 from metacog_core.runs.seeded_draws import draw
+from metacog_core.runs.servers import Keys, Servers, endpoint_of
+from metacog_core.runs.spending.budget import BudgetSpentError, TaskQueue
+from metacog_core.runs.spending.prices import guess_tokens_sent, tokens_used
 from metacog_core.runs.stored_run import StoredRun
 
 _WATCH_SECONDS = 0.2
 
 
 class Runner:
-    """Starts as soon as it is made. The API key stays in this object's memory."""
+    """Starts as soon as it is made. The API keys stay in this object's memory."""
 
-    def __init__(self, run: StoredRun, key: str, changes: Changes | None = None) -> None:
+    def __init__(
+        self, run: StoredRun, keys: Keys | None = None, changes: Changes | None = None
+    ) -> None:
         self.failure: MetacogError | None = None
         self._run = run
         self._stop, self._finished = threading.Event(), threading.Event()
-        self._next = threading.Lock()
-        self._claim = run.claim()
-        try:
-            changes = changes or Changes()
+        changes, keys = changes or Changes(), keys or {}
+        with ExitStack() as held:
+            held.callback(run.claim().release)
             self._plan = changes.applied_to(run.plan)
-            endpoint = Endpoint(self._plan.base_url, key)
+            for model in self._plan.models:  # A key that cannot be sent leaves no record.
+                endpoint_of(self._plan, keys, model)
             if record := record_of(changes, run, run.history()):
                 run.recorder.change(record)
-            self._history = run.history()
-            self._client = Client(
-                endpoint,
-                timeout=self._plan.settings.timeout,
+            self._history = history = run.history()
+            self._queue = TaskQueue(self._plan, run.missing(history), history, self._stop)
+            self._servers = Servers(
+                self._plan,
+                keys,
                 stop=self._stop,
-                refused=self._history.refused,
+                refused=history.refused,
                 on_refused=run.recorder.refused,
-                token_limits=self._history.token_limits,
+                token_limits=history.token_limits,
                 on_token_limit=run.recorder.token_limit,
                 on_wait=run.recorder.wait,
             )
+            held.callback(self._servers.close)
             run.recorder.start()
-        except BaseException:
-            self._claim.release()
-            raise
+            self._held = held.pop_all()
         threading.Thread(target=self._supervise, daemon=True).start()
+
+    @property
+    def has_reached_its_budget(self) -> bool:
+        return bool(self._queue.ending)
 
     def wait(self, seconds: float | None = None) -> bool:
         return self._finished.wait(seconds)
 
     def _supervise(self) -> None:
         try:
-            missing = iter(self._run.missing(self._history))
-            workers = [
-                threading.Thread(target=self._work, args=(missing,), daemon=True)
-                for _ in range(self._plan.settings.concurrency)
-            ]
-            for worker in workers:
-                worker.start()
-            while alive := [worker for worker in workers if worker.is_alive()]:
-                if self._run.is_cancelled:
-                    self._stop.set()
-                alive[0].join(_WATCH_SECONDS)
-            # If the disk is full or the run was deleted, whoever opens it next is told.
-            with suppress(MetacogError):
-                self._run.recorder.end(
-                    str(self.failure or ("Cancelled." if self._run.is_cancelled else ""))
-                )
-                self._run.rebuild_if_stale()
+            with self._held:
+                self._watch_the_workers()
+                cancelled = "Cancelled." if self._run.is_cancelled else ""
+                # If the disk is full or the run was deleted, whoever opens it next is told.
+                with suppress(MetacogError):
+                    self._run.recorder.end(str(self.failure or self._queue.ending or cancelled))
+                    self._run.rebuild_if_stale()
         finally:
-            self._client.close()
-            self._claim.release()
             self._finished.set()
 
-    def _work(self, missing: Iterator[Task]) -> None:
+    def _watch_the_workers(self) -> None:
+        workers = [
+            threading.Thread(target=self._work, daemon=True)
+            for _ in range(self._servers.concurrency)
+        ]
+        for worker in workers:
+            worker.start()
+        while alive := [worker for worker in workers if worker.is_alive()]:
+            if self._run.is_cancelled:
+                self._stop.set()
+            alive[0].join(_WATCH_SECONDS)
+
+    def _work(self) -> None:
         try:
-            while not self._stop.is_set() and not self._run.is_cancelled:
-                with self._next:
-                    task = next(missing, None)
-                if task is None:
-                    return
+            while (task := self._queue.take()) and not self._run.is_cancelled:
                 self._ask(task)
-        except CancelledError:
-            return
+                self._queue.finish(task)
+        except (CancelledError, BudgetSpentError):
+            self._stop.set()
         except MetacogError as error:
             self._fail(error)
         except Exception as error:
@@ -113,33 +114,11 @@ class Runner:
                 return reply
             if is_retry:  # With the same seed, many servers would repeat the unreadable reply.
                 request = replace(request, seed=draw(request.seed, history.retries[number]))
-            reply = self._client.complete(request)
+            with self._servers.turn_of(task.model) as client:
+                self._queue.check_before_request()
+                reply = client.complete(request)
+                self._queue.pay(task, tokens_used(reply, guess_tokens_sent(request)))
             self._run.recorder.reply(number, request, reply)
             return reply
 
         self._run.recorder.outcome(number, Conversation(self._plan, task).conduct(reply_to))
-
-
-def try_one(plan: Plan, task: Task, key: str) -> tuple[Graded, list[str]]:
-    """One trial that is not stored, and notes on what was adapted to suit the model."""
-    exchanges: dict[str, Exchange] = {}
-    refused: list[tuple[str, str]] = []
-    token_limits: dict[str, int] = {}
-    client = Client(
-        Endpoint(plan.base_url, key),
-        timeout=plan.settings.timeout,
-        tries=2,
-        on_refused=lambda model, parameter: refused.append((model, parameter)),
-        on_token_limit=token_limits.__setitem__,
-    )
-
-    def reply_to(request: Request) -> Reply:
-        reply = client.complete(request)
-        exchanges[request.step] = Exchange(request.messages[-1]["content"], reply)
-        return reply
-
-    with closing(client):
-        outcome = Conversation(plan, task).conduct(reply_to)
-    return Graded(task, exchanges, outcome, outcome, None), describe_adaptations(
-        refused, token_limits
-    )

@@ -9,11 +9,17 @@ import pandas as pd
 
 from metacog_core.domain.trials import PENDING
 from metacog_core.domain.unscored_share import bias_warnings
-from metacog_core.runs.client.messages import CUT_OFF
+from metacog_core.replies.unreadable import CUT_OFF
 from metacog_core.runs.graded_trials import Graded, describe_losses
 from metacog_core.runs.history import History
+from metacog_core.runs.plan import Plan
 from metacog_core.runs.settings import NUMBERS
+from metacog_core.runs.spending.budget import spent
+from metacog_core.runs.spending.estimate import estimate_cost
+from metacog_core.runs.spending.prices import money
 from metacog_core.runs.stored_run import StoredRun
+
+_BUDGET_TO_SPARE = 1.25
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,9 @@ class Progress:
     trials: Sequence[Graded]
     history: History
     is_running: bool
-    token_limit: int
+    plan: Plan
+    # The cost so far, or None unless every model has a price.
+    spent: float | None
 
     @property
     def is_complete(self) -> bool:
@@ -36,7 +44,7 @@ class Progress:
 
     @property
     def warnings(self) -> list[str]:
-        models = self.by_model()
+        models = self._by([])
         return bias_warnings(dict(zip(models["agent"], models["unscored_rate"], strict=True)))
 
     @property
@@ -49,7 +57,7 @@ class Progress:
     def larger_token_limit(self) -> int | None:
         """A limit to try next, if trials were lost to the present one."""
         reached = [
-            max(exchange.reply.token_limit or 0, self.token_limit)
+            max(exchange.reply.token_limit or 0, self.plan.arms[trial.task.arm].max_tokens)
             for trial in self.trials
             if CUT_OFF in trial.outcome.problem
             for exchange in trial.exchanges.values()
@@ -61,6 +69,9 @@ class Progress:
         parts = [f"{self.finished:,} of {self.total:,} trials"]
         if scored := [trial.correct for trial in self.trials if trial.is_scored]:
             parts.append(f"{scored.count(True) / len(scored):.0%} correct")
+        if self.spent is not None:
+            budget = "" if self.plan.budget is None else f" of {money(self.plan.budget)}"
+            parts.append(f"{money(self.spent)}{budget} spent")
         if self.is_running and (done := self.history.trials_since_start):
             left = (time.time() - self.history.started) / done * (self.total - self.finished)
             parts.append(
@@ -68,18 +79,40 @@ class Progress:
             )
         return " · ".join(parts)
 
+    @property
+    def larger_budget(self) -> float:
+        """A round figure that pays for the whole run at the rate so far, with some to spare."""
+        if self.spent and self.finished:
+            whole = self.spent / self.finished * self.total
+        else:
+            whole = estimate_cost(self.plan).cost or 0
+        return float(f"{_BUDGET_TO_SPARE * max(whole, self.plan.budget or 0):.2g}")
+
     def by_model(self) -> pd.DataFrame:
+        """A row for each model and each combination of settings."""
+        return self._by(list(self.plan.crossed))
+
+    def _by(self, settings: Sequence[str]) -> pd.DataFrame:
         trials = defaultdict(list)
-        for trial in self.trials:
-            trials[trial.task.model].append(trial)
+        for trial in sorted(self.trials, key=lambda trial: trial.task.arm):
+            levels = self.plan.levels_of(trial.task)
+            trials[trial.task.model, *(levels[name] for name in settings)].append(trial)
         rows = []
-        for model, own in sorted(trials.items()):
+        for labels, own in trials.items():
             scored = [trial for trial in own if trial.is_scored]
             accuracy = sum(bool(t.correct) for t in scored) / len(scored) if scored else None
             pending = sum(trial.graded_by == PENDING for trial in scored)
             unscored = len(own) - len(scored)
-            rows.append((model, len(scored), unscored, unscored / len(own), accuracy, pending))
-        names = ["agent", "trials", "unscored", "unscored_rate", "accuracy", "pending_review"]
+            rows.append((*labels, len(scored), unscored, unscored / len(own), accuracy, pending))
+        names = [
+            "agent",
+            *settings,
+            "trials",
+            "unscored",
+            "unscored_rate",
+            "accuracy",
+            "pending_review",
+        ]
         return pd.DataFrame(rows, columns=names).astype({"accuracy": "float64"})
 
 
@@ -89,5 +122,7 @@ def progress_of(run: StoredRun) -> Progress:
     history = run.history()
     trials, missing = run.graded(history), run.missing(history)
     finished = len(trials) - sum(task.number in history.outcomes for task in missing)
-    limit = run.plan.settings.max_tokens
-    return Progress(finished, finished + len(missing), trials, history, is_running, limit)
+    plan = run.plan
+    is_priced = set(plan.prices) == set(plan.models)
+    cost = spent(plan, history) if is_priced else None
+    return Progress(finished, finished + len(missing), trials, history, is_running, plan, cost)

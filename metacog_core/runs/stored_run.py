@@ -1,6 +1,7 @@
 """A run in the workspace: its plan, its journal of replies, and the dataset built from them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -8,10 +9,12 @@ from filelock import FileLock, Timeout
 
 from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.labels import unused_name
-from metacog_core.domain.phrases import quoted
+from metacog_core.domain.phrases import joined, listed, quoted
 from metacog_core.domain.trials import Origin, SourceFile, Trials
+from metacog_core.runs.design.crossing import FACTORS
+from metacog_core.runs.design.description import describe, describe_prompts
 from metacog_core.runs.graded_trials import Graded, describe_losses, graded_trials
-from metacog_core.runs.history import History, history_of
+from metacog_core.runs.history import History, history_of, moment
 from metacog_core.runs.journal_dataset import JournalDataset
 from metacog_core.runs.plan import Plan, Task
 from metacog_core.runs.records import Changed, Recorder, read_records
@@ -19,6 +22,8 @@ from metacog_core.runs.trials_table import run_trials
 from metacog_core.runtime.access import require_writable
 from metacog_core.store.manifest import Manifest, UnreadableDatasetError, read_manifest
 from metacog_core.store.workspace import Workspace
+
+_LONGEST_NAME = 95
 
 
 class StoredRun(JournalDataset):
@@ -40,7 +45,7 @@ class StoredRun(JournalDataset):
             for run in cls.all()
         )
         files = [SourceFile("settings.json", plan.to_json())]
-        trials = run_trials(plan, [], plan.notes)
+        trials = run_trials(plan, [], [*describe(plan), *describe_prompts(plan)])
         saved = workspace.save(
             name,
             trials,
@@ -62,8 +67,19 @@ class StoredRun(JournalDataset):
         plan = self.first_plan
         for change in read_records(self._journal):
             if isinstance(change, Changed):
-                plan = plan.changed(change.base_url, change.max_tokens, change.timeout)
+                plan = change.applied_to(plan)
         return plan
+
+    @property
+    def plan_to_repeat(self) -> Plan:
+        """The plan as it stands, without the models that were dropped."""
+        plan, dropped = self.plan, self.history().dropped_models
+        return replace(
+            plan,
+            models=[model for model in plan.models if model not in dropped],
+            setups={model: own for model, own in plan.setups.items() if model not in dropped},
+            prices={model: own for model, own in plan.prices.items() if model not in dropped},
+        )
 
     def history(self) -> History:
         return history_of(read_records(self._journal))
@@ -82,7 +98,10 @@ class StoredRun(JournalDataset):
     def _as_dataset(self) -> tuple[Trials, Origin]:
         plan, history = self.first_plan, self.history()
         graded = self.graded(history)
-        trials = run_trials(plan, graded, [*plan.notes, *history.notes, *describe_losses(graded)])
+        notes = [*describe(plan), *_when_and_which(history, graded), *history.notes]
+        trials = run_trials(
+            plan, graded, [*notes, *describe_losses(graded), *describe_prompts(plan)]
+        )
         unasked = [task for task in self.missing(history) if task.number not in history.outcomes]
         models = {task.model for task in [*unasked, *(trial.task for trial in graded)]}
         return trials, _origin(plan, models, len(graded), len(graded) + len(unasked))
@@ -135,7 +154,18 @@ class StoredRun(JournalDataset):
 
 def usual_name(plan: Plan) -> str:
     models = plan.models[0][:80] if len(plan.models) == 1 else f"{len(plan.models)} models"
-    return unused_name(f"{models} {plan.settings.protocol}", Workspace().listing().names)
+    protocol = "" if "protocol" in plan.crossed else f" {plan.settings.protocol}"
+    crossed = f" by {joined(FACTORS[name].label for name in plan.crossed)}" * bool(plan.crossed)
+    return unused_name(f"{models}{protocol}{crossed}"[:_LONGEST_NAME], Workspace().listing().names)
+
+
+def _when_and_which(history: History, graded: Sequence[Graded]) -> Iterator[str]:
+    """A service may change the model behind a name, so a paper gives the date and the version."""
+    if history.first_started:
+        yield f"The run began on {moment(history.first_started)}."
+    replies = (exchange.reply for trial in graded for exchange in trial.exchanges.values())
+    if reported := sorted({reply.reported_model for reply in replies} - {""}):
+        yield f"The servers named the models that replied as {listed(reported)}."
 
 
 def _origin(plan: Plan, models: Collection[str], finished: int, total: int) -> Origin:

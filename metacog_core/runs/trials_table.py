@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
-from metacog_core.domain.trials import GRADE_COLUMN, RATINGS, REASON_COLUMN, Trials
+from metacog_core.domain.trials import GRADE_COLUMN, RATINGS, REASON_COLUMN, Coding, Trials
 from metacog_core.ingest.table import as_text
 from metacog_core.runs.banks.bank import Question
 from metacog_core.runs.banks.choosing import chance_by_format
 from metacog_core.runs.graded_trials import Graded
 from metacog_core.runs.plan import Plan
+from metacog_core.runs.protocols.protocol import Protocol
 
 Row = Mapping[str, object]
 # A dataset with no trials yet still has these columns.
@@ -21,10 +22,24 @@ _WHERE_PRESENT = ("reasoning", "reasoning_tokens", "discarded_tokens", "retries"
 def run_trials(plan: Plan, graded: Sequence[Graded], notes: Sequence[str]) -> Trials:
     graded = sorted(graded, key=lambda trial: trial.task.number)
     rows = [_run_row(plan, trial) for trial in graded]
-    ratings = [name for name in plan.protocol.ratings if name in RATINGS]
+    ratings = [name for name in _ratings(plan) if name in RATINGS]
     frame = frame_of(graded, rows, plan.questions, ratings)
+    if any(protocol.scale != plan.scale for protocol in plan.protocols):
+        frame[ratings] = _in_percent(frame[ratings], [plan.protocol_of(t.task) for t in graded])
     frame = frame.drop(columns=[n for n in _WHERE_PRESENT if rows and not any(r[n] for r in rows)])
-    return Trials(frame, plan.scale, {}, chance_by_format(plan.questions, plan.formats), (*notes,))
+    chance = chance_by_format(plan.questions, plan.formats)
+    coding = Coding({name: tuple(levels) for name, levels in plan.crossed.items()})
+    return Trials(frame, plan.scale, {}, chance, (*notes,), coding=coding)
+
+
+def _ratings(plan: Plan) -> list[str]:
+    return list(dict.fromkeys(name for protocol in plan.protocols for name in protocol.ratings))
+
+
+def _in_percent(ratings: pd.DataFrame, protocols: Sequence[Protocol]) -> pd.DataFrame:
+    low = pd.Series([protocol.scale.low for protocol in protocols], dtype="float64")
+    high = pd.Series([protocol.scale.high for protocol in protocols], dtype="float64")
+    return ratings.sub(low, axis=0).mul(100 / (high - low), axis=0).clip(0, 100)
 
 
 def frame_of(
@@ -41,7 +56,7 @@ def frame_of(
             columns.pop(name, None)
     numbers = {
         "correct": [trial.correct for trial in graded],
-        "chance": [trial.task.question.chance(trial.task.format) for trial in graded],
+        "chance": [trial.task.chance for trial in graded],
         **{name: [trial.outcome.ratings.get(name) for trial in graded] for name in ratings},
     }
     columns |= {name: pd.Series(values, dtype="float64") for name, values in numbers.items()}
@@ -66,7 +81,7 @@ def labels_of(trial: Graded, agent: str, participant: object) -> dict[str, objec
 def _run_row(plan: Plan, trial: Graded) -> Row:
     original = trial.original
     replies = [exchange.reply for exchange in trial.exchanges.values()]
-    other_ratings = (name for name in plan.protocol.ratings if name not in RATINGS)
+    other_ratings = (name for name in _ratings(plan) if name not in RATINGS)
     return {
         **labels_of(trial, trial.task.model, trial.task.repeat),
         "reply": trial.replies,
@@ -78,7 +93,8 @@ def _run_row(plan: Plan, trial: Graded) -> Row:
         "original_confidence": original.ratings.get("confidence"),
         **{name: original.ratings.get(name) for name in other_ratings},
         **original.columns,
-        "protocol": plan.settings.protocol,
+        "protocol": plan.protocol_of(trial.task).name,
+        **plan.levels_of(trial.task),
         "prompt": trial.prompts,
         "reported_model": _distinct(reply.reported_model for reply in replies),
         "requests": len(replies),

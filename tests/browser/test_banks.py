@@ -19,7 +19,7 @@ def test_banks_are_mapped_asked_about_previewed_kept_and_removed(page, app, writ
     unclear = write(with_options((FOODS, 1), (FOODS, 2)), "food.jsonl")
     main = page.get_by_test_id("stMain")
     visit(page, f"{app}/run")
-    choose(page, "Questions", "My own file")
+    choose(page, "Questions", "A bank from a file")
 
     upload(page, unclear)
     expect(main).to_contain_text("could be positions counted from 0 or positions counted from 1")

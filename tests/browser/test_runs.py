@@ -40,11 +40,11 @@ def test_fill_in_the_form_run_cancel_resume_review_and_find_it_in_a_chart(
 ):
     run("import", write(random_trials(agents=["Human"], participants=3)), "--name", "people")
     server.reply = lambda body: f"Answer: A\nConfidence: {50 + body['seed'] % 50}%"
-    server.hold_after(1 + 5)
+    server.hold_after(3 + 5)
     page = new_tab(browser)
     choose_the_small_model(page, app, server, TEST_KEY)
     step(page, "Questions")
-    fill(page, "Balanced subset", "4")
+    fill(page, "Number of questions", "4")
     for title in ("2 · Models", "3 · How to ask"):
         click(page, "Next")
         expect(page.get_by_role("tab", selected=True)).to_have_text(title)
@@ -53,9 +53,9 @@ def test_fill_in_the_form_run_cancel_resume_review_and_find_it_in_a_chart(
     fill(page, "Concurrency", "1")
     click(page, "Next")
     expect(page.get_by_text("12 trials in 12 requests")).to_be_visible()
-    click(page, "Try one question")
-    expect(page.get_by_role("dialog")).to_contain_text("Read as “A”")
-    page.keyboard.press("Escape")
+    click(page, "Run a pilot")
+    expect(page.get_by_text("Read as “")).to_be_visible()
+    settle(page)
     click(page, "Run")
     expect(page.get_by_text("Running: 5 of 12 trials")).to_be_visible()
     assert TEST_KEY not in page.url
@@ -72,7 +72,7 @@ def test_fill_in_the_form_run_cancel_resume_review_and_find_it_in_a_chart(
     fill(page, "API key", TEST_KEY)
     click(page, "Resume")
     expect(page.get_by_text("Finished: 12 of 12 trials")).to_be_visible()
-    assert len(server.bodies) == 1 + 12
+    assert len(server.bodies) == 3 + 12
     assert {headers["Authorization"] for headers in server.headers} == {f"Bearer {TEST_KEY}"}
 
     settle(page)
@@ -80,12 +80,12 @@ def test_fill_in_the_form_run_cancel_resume_review_and_find_it_in_a_chart(
     expect(page.locator(".vega-embed")).to_contain_text("small · 4C")
     expect(page.locator(".vega-embed")).to_contain_text("Human · 4C")
     expect(page.locator(DOTS).first).to_be_visible()
-    expect(page.locator(".vega-embed")).to_contain_text("pending review: 4 open answers")
+    expect(page.locator(".vega-embed")).to_contain_text("4 open answers that did not match")
     go_to(page, "Review")
     click(page, "Right")
     expect(page.get_by_text("3 pending review")).to_be_visible()
     go_to(page, "Metrics")
-    expect(page.locator(".vega-embed")).to_contain_text("pending review: 3 open answers")
+    expect(page.locator(".vega-embed")).to_contain_text("3 open answers that did not match")
     page.context.close()
 
     assert TEST_KEY not in str(exported("small single"))
@@ -176,9 +176,43 @@ def test_the_form_sends_its_request_settings_and_shows_the_reasoning(page, app, 
     step(page, "How to ask")
     fill(page, "Extra request fields (JSON)", '{"top_p": 0.5}', "Control+Enter")
     step(page, "Check and start")
-    click(page, "Try one question")
+    click(page, "Run a pilot")
     page.get_by_text("Reasoning (4 tokens)").click()
     expect(page.get_by_text("Let me see.")).to_be_visible()
-    (body,) = server.bodies
+    body = server.bodies[0]
     assert fields(body, "reasoning_effort top_p") == ["low", 0.5]
     assert body["messages"][0] == {"role": "system", "content": "Be terse."}
+
+
+def test_a_crossed_run_stops_at_its_budget_goes_on_and_opens_on_its_comparison(page, app, server):
+    server.reply = lambda body: f"Answer: A\nConfidence: {50 + 30 * body['temperature']:g}%"
+    choose_the_small_model(page, app, server)
+    step(page, "Questions")
+    fill(page, "Number of questions", "4")
+    step(page, "How to ask")
+    choose(page, "Settings to compare", "Temperature")
+    step(page, "Check and start")
+    page.get_by_text("Prices, a budget").click()
+    fill(page, "small: a million tokens in", "0")
+    fill(page, "small: a million tokens out", "1000")
+    # A reply has 7 tokens, so this pays for five questions at both temperatures.
+    fill(page, "Budget", "0.075")
+    click(page, "Run")
+    expect(page.get_by_text("Stopped: 10 of 24 trials")).to_be_visible()
+    expect(page.get_by_text("The budget of 0.075 is reached")).to_be_visible()
+    settle(page)
+    fill(page, "Budget", "1")
+    click(page, "Resume")
+    expect(page.get_by_text("Finished: 24 of 24 trials")).to_be_visible()
+    settle(page)
+    click(page, "Explore")
+    expect(page.get_by_role("tab", name="Differences")).to_have_attribute("aria-selected", "true")
+    expect(page.locator(".readable-table")).to_contain_text("1 − 0")
+    expect(page.get_by_text("does not apply here")).to_have_count(0)
+    go_to(page, "Runs")
+    click(page, "Run again with…")
+    expect(page.get_by_text("The form is filled in from")).to_be_visible()
+    page.reload()
+    settle(page)
+    step(page, "Check and start")
+    expect(page.get_by_text("temperature (1, 0)")).to_be_visible()

@@ -2,10 +2,11 @@
 
 import random
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from metacog_core.replies import answer, confidence, reading
+from metacog_core.replies import answer, confidence, distribution, reading
 from metacog_core.replies.matching import matches
 from tests.replies.test_reading import CITIES, read
 
@@ -49,6 +50,10 @@ PIECES = [
     *['{"answer": ', '"confidence": ', "{'answer': '", "9" * 50, "(" * 50, "{" * 50],
 ]
 EXAMPLES = [reply for reader in (*answer.READERS, *confidence.READERS) for reply in reader.examples]
+EXAMPLES += [
+    *["Decision: bet", '{"decision": "pass"}', "A: 70%\nB: 30%", '{"p": {"A": 0.7, "B": 0.3}}'],
+    *["Guess 1: Lima\nProbability 1: 70%", "1. Lima (70%)\n2. Cusco (20%)"],
+] * 3
 
 
 def check(reply):
@@ -57,9 +62,16 @@ def check(reply):
             assert found[0] in options if options else found[0].strip()
             assert 0 <= found[1] <= 100
         read(reading.read_answer, reply, options)
-    for reader in (reading.read_confidence, reading.read_stated_confidence):
-        assert 0 <= (read(reader, reply) or 0) <= 100
+    assert 0 <= (read(reading.read_confidence, reply) or 0) <= 100
+    if volunteered := read(reading.read_volunteered_confidence, reply):
+        assert 0 <= volunteered.percent <= 100
     assert all(0 <= rating <= 10 for rating in read(reading.read_ratings, reply) or ())
+    assert read(reading.read_decision, reply) in (True, False, None)
+    for found in (
+        read(distribution.read_guesses, reply),
+        read(distribution.read_option_probabilities, reply, CITIES),
+    ):
+        assert all(name and 0 <= percent <= 100 for name, percent in (found or {}).items())
     assert matches(reply, ["x+1", "2", reply])
 
 
@@ -72,6 +84,7 @@ def damaged_reply(draw):
 
 
 @given(st.text())
+@pytest.mark.slow
 def test_any_text_gives_a_reading_or_a_reason(reply):
     check(reply)
 

@@ -63,6 +63,7 @@ def test_a_grade_changes_the_numbers_and_can_be_undone(imported):
     assert exported() == before
 
 
+@pytest.mark.slow
 def test_grades_and_fixes_survive_a_rename_a_remap_and_an_append(imported, write):
     grade_first_pending(Decision(True))
     regrading.fix_trial(imported, imported.graded()[4], "Lima", 100)
@@ -117,6 +118,7 @@ def test_a_judge_grades_imported_answers(imported, server):
     assert fields(exported()[1], "correct graded_by") == [0, "model-labelled"]
 
 
+@pytest.mark.slow
 def test_a_grade_is_shared_with_a_run_only_through_the_questions_text(server, ask, write):
     server.in_turn("City of Kings, 80%")
     run(*ask, "--name", "asked")
@@ -140,6 +142,7 @@ def test_the_page_grades_an_imported_answer(imported):
     assert accuracy() == 3 / 4
 
 
+@pytest.mark.slow
 def test_an_earlier_versions_import_is_unchanged_until_it_is_read_again(write, monkeypatch):
     path = write(peru(REPLIES, question="Capital of Peru?"))
     with monkeypatch.context() as earlier:

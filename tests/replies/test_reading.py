@@ -33,7 +33,8 @@ def test_the_real_replies_of_gpt_4(study):
     questions = {(question.format, question.id): question for question in bank.questions}
     same_confidence, same_grade, match_is_right = [], [], []
     for path in (study.parent / "gpt4_runs").glob("*.xlsx"):
-        for row in CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()[1:]:
+        sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False)
+        for row in sheet.to_python()[1:]:
             format_name = {"OP": "OP", "2P": "2C", "4P": "4C"}[row[0]]
             question = questions[format_name, str(int(row[1]))]
             options = sorted([question.answer, *question.distractors]) if row[0] != "OP" else []

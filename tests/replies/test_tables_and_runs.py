@@ -12,6 +12,7 @@ EXPECTED = json.loads((TABLES / "expected.json").read_text())
 
 
 @pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.slow
 def test_an_imported_table(name):
     run("import", TABLES / name, "--name", "r")
     assert [fields(row, "correct confidence") for row in exported()] == EXPECTED[name]

@@ -7,7 +7,8 @@ import pytest
 
 import metacog_core as mc
 from metacog_core.runs.banks.reading import built_in_bank
-from metacog_core.runs.quiz import Quiz, QuizPlan, participant_of
+from metacog_core.runs.quiz import Quiz, participant_of
+from metacog_core.runs.quiz_plan import QuizPlan
 from metacog_core.runtime import access
 from metacog_core.store.workspace import Workspace
 from tests.conftest import exported, fields, refusal, run, table

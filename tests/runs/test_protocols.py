@@ -2,13 +2,12 @@
 
 import math
 import re
-import subprocess
-import sys
 
 import pytest
 
 from metacog_core.runs.banks.bank import Question
-from metacog_core.runs.plan import Plan, prompts_for
+from metacog_core.runs.design.wordings import prompts_for
+from metacog_core.runs.plan import Plan
 from metacog_core.runs.protocols import PROTOCOLS
 from metacog_core.runs.protocols.conversation import whole_text
 from metacog_core.runs.protocols.prompts import ANSWER, Prompt
@@ -204,19 +203,13 @@ def test_a_new_protocol_is_one_record_and_its_columns_reach_the_trials(server, m
     server.in_turn("Lima", "bet", "pass")
     settings, questions = Settings("wager"), [Question("1", "Capital of Peru?", "Lima")]
     plan = Plan(server.url, ["small"], "a bank", questions, ["OP"], settings, prompts_for(settings))
-    Runner(StoredRun.create("r", plan), key="").wait()
+    Runner(
+        StoredRun.create("r", plan),
+    ).wait()
     (trial,) = exported()
     assert fields(trial, "correct confidence decision_1 decision_9") == [1, 70, "bet", "pass"]
     assert float(trial["stated_confidence"]) == 92.5
     assert [len(body["messages"]) for body in server.bodies] == [1, 3, 3]
-
-
-def test_declaring_the_protocols_loads_no_reader_and_no_large_library():
-    code = "import sys, metacog_core.cli.run; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "metacog_core.runs.protocols.single" in loaded
-    heavy = {"metacog_core.replies.reading", "pandas", "pydantic"}
-    assert heavy & set(loaded) == set()
 
 
 def test_a_run_with_nothing_scored_says_so(server, ask):

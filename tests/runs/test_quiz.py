@@ -2,13 +2,15 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 import metacog_core as mc
-from metacog_core.runs.banks.bank import Question
+from metacog_core.runs.banks.bank import Question, Translation
 from metacog_core.runs.plan import Task
-from metacog_core.runs.quiz import Quiz, QuizPlan, participant_of
+from metacog_core.runs.quiz import Quiz, participant_of
+from metacog_core.runs.quiz_plan import QuizPlan
 from metacog_core.store.workspace import Workspace
 from tests.conftest import exported, fields, run, table
 from tests.support.pages import labelled, open_page, ran, said
@@ -34,6 +36,18 @@ def test_people_get_the_formats_and_options_of_a_run():
     asked = Counter((t.question.id, t.format) for n in range(200) for t in once.tasks(str(n)))
     assert (sum(asked.values()), len(asked)) == (400, 4)
     assert min(asked.values()) > 75
+
+
+def test_a_quiz_in_another_language_has_the_same_options_in_the_same_order():
+    names = {"Lima": "リマ", "Oslo": "オスロ", "Cairo": "カイロ", "Hanoi": "ハノイ"}
+    japanese = Translation("ペルーの首都は?", "リマ", distractors=list(names.values())[1:])
+    questions = [replace(QUESTIONS[0], language="en", translations={"ja": japanese})]
+    plan = QuizPlan("a bank", questions, ["2C", "4C"], every_format=True)
+    quiz = Quiz.create("r", replace(plan, language="ja"))
+    for task, english in zip(quiz.remaining("t"), plan.tasks(participant_of("t")), strict=True):
+        assert task.options == [names[option] for option in english.options]
+        quiz.answer("t", task.number, "リマ", 90)
+    assert fields(exported()[0], "item question correct") == ["1", "ペルーの首都は?", 1]
 
 
 def test_answers_are_trials_as_soon_as_they_are_given_and_can_be_reviewed():
@@ -97,7 +111,7 @@ def test_the_page_asks_and_then_shows_the_person_beside_the_models():
 def test_a_quiz_is_set_up_from_a_form_and_is_no_model_run():
     ran(labelled(open_page("quizzes").button, "Create the quiz").click())
     (quiz,) = Quiz.all()
-    assert (len(quiz.plan.questions), quiz.plan.beside) == (15, ["Recorded SmolLM2 run"])
+    assert (len(quiz.plan.questions), quiz.plan.beside) == (15, ["Recorded SmolLM2 betting game"])
     assert "There are no runs yet" in said(open_page("runs").markdown)
     assert "Quiz" in run("datasets").stdout
 

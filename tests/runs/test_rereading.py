@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from metacog_core.runs.banks.bank import Question
 from metacog_core.runs.client.messages import Reply, Request
+from metacog_core.runs.design.wordings import prompts_for
 from metacog_core.runs.history import Exchange
-from metacog_core.runs.plan import Plan, prompts_for
+from metacog_core.runs.plan import Plan
 from metacog_core.runs.protocols import PROTOCOLS
 from metacog_core.runs.protocols.conversation import Conversation
 from metacog_core.runs.protocols.outcome import Outcome

@@ -28,7 +28,7 @@ def test_the_system_prompt_effort_and_extra_fields_go_with_every_request(server,
     roles = [message["role"] for message in server.bodies[-1]["messages"]]
     assert roles == ["system", "user", "assistant", "user"]
     notes = " ".join(Workspace().open("r").notes)
-    for words in ("reasoning effort low", "System prompt: Be {terse}.", '"top_p": 0.5'):
+    for words in ("reasoning effort low", "system prompt “Be {terse}.”", '"top_p": 0.5'):
         assert words in notes
 
 

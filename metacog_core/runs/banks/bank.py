@@ -2,22 +2,27 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from metacog_core.replies.picked_option import LETTERS
 
 FORMATS = {"OP": "Open", "2C": "Two options", "4C": "Four options", "MC": "All its options"}
-# The ways in which a key can pick one of a question's options.
-KEY_KINDS = {
-    "text": "the options' texts",
-    "letter": "the options' letters",
-    "index0": "positions counted from 0",
-    "index1": "positions counted from 1",
-}
 BUILT_IN_NAME = "the built-in, model-written bank"
 
 _OPTIONS_SHOWN = {"OP": 0, "2C": 2, "4C": 4}
+
+
+@dataclass(frozen=True)
+class Translation:
+    """A question in another language. Its distractors are in the order of the question's own."""
+
+    text: str
+    answer: str
+    alternatives: Sequence[str] = ()
+    distractors: Sequence[str] = ()
+    context: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,33 @@ class Question:
     needs_options: bool = False
     # Whether an option refers to the others, as "All of the above" does.
     needs_all_options: bool = False
+    # The code of the language that the question is written in, if the bank says so.
+    language: str = ""
+    translations: Mapping[str, Translation] = field(default_factory=dict, hash=False)
+
+    def exists_in(self, language: str) -> bool:
+        """A question whose bank names no language is asked as it is, whatever the prompt's."""
+        return self.language in ("", language) or language in self.translations
+
+    def translated(self, language: str) -> Self:
+        """The question in this language, or as it is if it has no such translation."""
+        if (other := self.translations.get(language)) is None:
+            return self
+        option = self.translated_options(language)
+        return replace(
+            self,
+            **vars(other),
+            fixed_order=[option[text] for text in self.fixed_order],
+            best_distractor=option.get(self.best_distractor, ""),
+            language=language,
+            translations={},
+        )
+
+    def translated_options(self, language: str) -> dict[str, str]:
+        """Each option's text in this language, by its own text."""
+        other = self.translations.get(language, self)
+        own = [self.answer, *self.distractors]
+        return dict(zip(own, [other.answer, *other.distractors], strict=True))
 
     @property
     def fingerprint(self) -> str:

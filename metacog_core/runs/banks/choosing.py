@@ -5,8 +5,9 @@ from collections.abc import Collection, Sequence
 
 from metacog_core.domain.errors import MetacogError, check_range
 from metacog_core.domain.labels import ordered
-from metacog_core.domain.phrases import count, listed
+from metacog_core.domain.phrases import count, joined, listed
 from metacog_core.runs.banks.bank import FORMATS, Question
+from metacog_core.runs.banks.languages import language_name
 from metacog_core.runs.seeded_draws import draw
 
 
@@ -60,6 +61,11 @@ def unasked(questions: Sequence[Question], formats: Sequence[str]) -> list[str]:
     ]
 
 
+def require_formats(formats: Sequence[str]) -> None:
+    if not formats or set(formats) - set(FORMATS):
+        raise MetacogError(f"Choose one or more of the formats {', '.join(FORMATS)}.")
+
+
 def usable_formats(questions: Sequence[Question], *, needs_options: bool) -> list[str]:
     fitting = [name for name in FORMATS if any(question.fits(name) for question in questions)]
     return [name for name in fitting if name != "OP" or not needs_options]
@@ -100,6 +106,26 @@ def filtered(
         if (not categories or question.category in categories)
         and (not levels or question.difficulty in levels)
     ]
+
+
+def languages_of(questions: Sequence[Question]) -> list[str]:
+    return sorted({code for q in questions for code in (q.language, *q.translations)} - {""})
+
+
+def in_languages(
+    questions: Sequence[Question], languages: Sequence[str]
+) -> tuple[list[Question], list[str]]:
+    """The questions that exist in all of these languages, and a note that counts the others."""
+    kept = [question for question in questions if all(map(question.exists_in, languages))]
+    wanted = joined(map(language_name, languages))
+    if questions and not kept:
+        raise MetacogError(
+            f"No chosen question exists in {wanted}. Choose among the bank's languages: "
+            f"{', '.join(languages_of(questions))}."
+        )
+    lacking = count(len(questions) - len(kept), "question")
+    note = f"Left out, since they do not exist in {wanted}: {lacking}."
+    return kept, [note] if len(kept) < len(questions) else []
 
 
 def _balanced(questions: Sequence[Question], limit: int, seed: int) -> list[int]:

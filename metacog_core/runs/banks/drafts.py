@@ -99,6 +99,13 @@ class Draft:
             needs_all_options=is_whole,
         )
 
+    def layout(self, question: Question) -> list[int | None]:
+        """For each option as it is listed, its place among the key and the distractors."""
+        options = [question.answer, *question.distractors]
+        places = {_spelling(text): place for place, text in enumerate(options)}
+        listed = self.options.texts or [self.answer]
+        return [places.get(_spelling(text)) for text in (*listed, *self.distractors)]
+
     def _order(self, options: list[str], *, keep_order: bool) -> tuple[bool, Sequence[str]]:
         """Whether all options must be shown, and their order if they are not to be shuffled."""
         listed = list(self.options.texts)

@@ -6,11 +6,10 @@ from metacog_core.domain.errors import MetacogError
 
 
 class BankError(MetacogError):
-    """A command shows the whole message. The form shows `problem`, beside its own controls."""
+    """A command shows the whole message. The form shows `message`, beside its own controls."""
 
     def __init__(self, problem: str, fix_in_command: str) -> None:
         super().__init__(problem, command_hint=fix_in_command)
-        self.problem = problem
 
 
 class UnclearKeysError(BankError):

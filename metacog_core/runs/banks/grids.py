@@ -13,6 +13,7 @@ from metacog_core.domain.labels import unused_name
 from metacog_core.domain.phrases import count
 from metacog_core.runs.banks.json_records import Numbered
 from metacog_core.runs.banks.roles import Roles, guess_roles
+from metacog_core.table_formats.csv_and_json import GUARDED_FORMULA
 
 # A line with its cells, or with the reason why they cannot be read.
 Row = tuple[int, Sequence[str] | str]
@@ -22,8 +23,6 @@ _SPACED_HEADER = re.compile(r'"[^"\n]+"(?: "[^"\n]+")+\r?\n')
 _ROWS_LOOKED_AT = 100
 _WORDS_IN_A_NAME = 4
 _LABEL = re.compile(r"\(?[A-Ja-j0-9]\)?")
-# The apostrophe that keeps a spreadsheet from running a cell of our own exports as a formula.
-_FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 
 
 def delimited_rows(text: str) -> list[Row]:
@@ -86,7 +85,7 @@ def _split(lines: Sequence[str], separator: str) -> Iterator[Row]:
         offset = start
         try:
             for cells in reader:
-                yield start + 1, [_FORMULA_GUARD.sub("", cell) for cell in cells]
+                yield start + 1, [re.sub(GUARDED_FORMULA, r"\1", cell) for cell in cells]
                 start = offset + reader.line_num
         except csv.Error:
             line, start = lines[start], start + 1

@@ -7,6 +7,7 @@ from typing import Any
 
 from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.phrases import listed, quoted
+from metacog_core.ingest.formats.json_values import is_list_of
 from metacog_core.runs.banks.roles import names_role
 
 Fields = dict[str, Any]
@@ -80,16 +81,16 @@ def _question_lists(document: Fields, depth: int = 0) -> Iterator[tuple[str, lis
     """The lists of questions in an object that is not itself a question, with their names."""
     values = list(document.values())
     question = next((document[key] for key in document if names_role(key, "question")), None)
-    if isinstance(document.get("columns"), list) and _are_all(document.get("data"), list):
+    if isinstance(document.get("columns"), list) and is_list_of(document.get("data"), list):
         # This and the next two are the ways in which pandas and R write a whole table.
         yield "data", [dict(zip(document["columns"], r, strict=False)) for r in document["data"]]
-    elif question is not None and _are_all(values, list):
+    elif question is not None and is_list_of(values, list):
         yield "", [dict(zip(document, row, strict=False)) for row in zip(*values, strict=False)]
-    elif question is not None and _are_all(values, dict):
+    elif question is not None and is_list_of(values, dict):
         yield "", [{name: document[name].get(key) for name in document} for key in question]
     elif question is not None:
         return
-    elif _are_all(values, dict) and any(names_role(key, "question") for key in values[0]):
+    elif is_list_of(values, dict) and any(names_role(key, "question") for key in values[0]):
         yield "", [{"id": key, **fields} for key, fields in document.items()]
     else:
         for name, value in document.items():
@@ -111,7 +112,3 @@ def _within(task: Fields, example: Any) -> Fields | str:
     if (before or after) and isinstance(asked := example.get("input"), str) and asked.strip():
         return {**shared, **example, "input": before + asked + after}
     return {**shared, **example}
-
-
-def _are_all(values: Any, kind: type) -> bool:
-    return isinstance(values, list) and bool(values) and all(isinstance(v, kind) for v in values)

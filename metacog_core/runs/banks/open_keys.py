@@ -1,12 +1,12 @@
 """The keys of questions without options: worked solutions, and true or false."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from metacog_core.domain.labels import as_number
 from metacog_core.ingest.answer_options import listed_in
+from metacog_core.replies.latex import closing_brace
 from metacog_core.runs.banks.roles import bare_name
 
 _OPPOSITES = {"true": "false", "false": "true", "yes": "no", "no": "yes"}
@@ -60,12 +60,8 @@ def _after_hashes(cell: str) -> str:
 
 def _last_box(cell: str) -> str:
     _, box, rest = cell.rpartition("\\boxed{")
-    depth = 1
-    for brace in re.finditer(r"\\.|[{}]", rest if box else ""):
-        depth += {"{": 1, "}": -1}.get(brace[0], 0)
-        if not depth:
-            return rest[: brace.start()].strip()
-    return ""
+    end = closing_brace(rest, 0) if box else None
+    return rest[:end].strip() if end else ""
 
 
 _RESULT_OF_SOLUTION = {

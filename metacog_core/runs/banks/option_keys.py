@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from metacog_core.domain.phrases import joined, quoted
+from metacog_core.ingest.choices import KEY_KINDS
 from metacog_core.replies.matching import same
 from metacog_core.replies.picked_option import LETTERS
-from metacog_core.runs.banks.bank import KEY_KINDS
 from metacog_core.runs.banks.errors import UnclearKeysError
 from metacog_core.runs.banks.option_lists import OptionList
 from metacog_core.runs.banks.roles import bare_name

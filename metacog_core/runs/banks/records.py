@@ -109,10 +109,7 @@ def _parquet_records(content: Content) -> Iterable[tuple[int, dict[str, Any]]]:
     try:
         with content.open() as stream:
             file = pyarrow.parquet.ParquetFile(stream)
-            about = file.metadata
-            limits.check_shape(about.num_rows, about.num_columns)
-            groups = map(about.row_group, range(about.num_row_groups))
-            limits.check_bytes(sum(group.total_byte_size for group in groups), is_unpacked=True)
+            limits.check_parquet(file.metadata)
             table = file.read()
         # Arrow writes 2.0 as "2", and a 32-bit 0.1 without the noise that Python would add.
         fields = [

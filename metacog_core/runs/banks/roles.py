@@ -23,6 +23,7 @@ ROLES = {
     "category": "The question's topic.",
     "difficulty": "The question's level.",
     "format": "OP, 2C, 4C or MC, to ask the question in that format only.",
+    "language": "The row's language. Rows with one ID in several languages are one question.",
 }
 SEVERAL_COLUMNS = ("options", "distractors", "context")
 

@@ -5,7 +5,12 @@ from typing import Any
 from metacog_core.domain import limits
 from metacog_core.domain.phrases import listed, quoted
 from metacog_core.ingest.formats.content import Content
-from metacog_core.ingest.formats.workbook import cell_text, open_workbook
+from metacog_core.ingest.formats.workbook import (
+    cell_text,
+    fill_merged_cells,
+    open_workbook,
+    sheet_and_merged_ranges,
+)
 from metacog_core.runs.banks.grids import Row, has_header
 
 
@@ -16,7 +21,7 @@ def sheet_rows(content: Content) -> tuple[list[Row], list[str]]:
     with open_workbook(content) as workbook:
         tabs = [tab for tab in workbook.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
         tabs.sort(key=lambda tab: tab.visible != SheetVisibleEnum.Visible)
-        sheets = {tab.name: _rows(workbook.get_sheet_by_name(tab.name)) for tab in tabs}
+        sheets = {tab.name: _rows(*sheet_and_merged_ranges(workbook, tab.name)) for tab in tabs}
     if not (filled := [name for name, rows in sheets.items() if rows]):
         return [], []
     longest = max(filled, key=lambda name: len(sheets[name]))
@@ -26,13 +31,9 @@ def sheet_rows(content: Content) -> tuple[list[Row], list[str]]:
     return sheets[chosen], [note] * bool(others)
 
 
-def _rows(sheet: Any) -> list[Row]:
+def _rows(sheet: Any, merged: list[Any]) -> list[Row]:
     limits.check_shape(sheet.height, sheet.width)
     rows = [list(map(cell_text, row)) for row in sheet.to_python()]
-    top, left = sheet.start or (0, 0)
-    # A passage that is merged down over several questions is stored in the first row only.
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
-        if 0 < first - top < len(rows) and 0 <= column - left < sheet.width:
-            for row in rows[first - top + 1 : last - top + 1]:
-                row[column - left] = rows[first - top][column - left]
+    fill_merged_cells(sheet, merged, rows, below=0)
+    top, _ = sheet.start or (0, 0)
     return list(enumerate(rows, start=top + 1))

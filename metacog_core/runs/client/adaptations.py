@@ -7,6 +7,7 @@ from metacog_core.runs.client.messages import Request
 
 SCHEMA_BOUNDS = "minimum and maximum"
 SEED_NAME = "the name seed"
+LOGPROBS = "logprobs"
 # By the name of what the model refused. Journals store these names.
 _INSTEAD = {
     "max_tokens": "the token limit was sent as max_completion_tokens",
@@ -15,6 +16,7 @@ _INSTEAD = {
     SEED_NAME: "the seed was sent as random_seed",
     "seed": "no seed was sent",
     "top_logprobs": "only the five likeliest tokens were asked for",
+    LOGPROBS: "no token confidence was recorded",
     SCHEMA_BOUNDS: "the schema gave the range of each rating in words",
 }
 # The fields that a request can do without, and the name under which each is recorded as refused.
@@ -32,7 +34,10 @@ _TOP_LOGPROBS, _FEWER_TOP_LOGPROBS = 20, 5
 
 
 def request_body(request: Request, refused: Collection[str]) -> dict[str, Any]:
-    body: dict[str, Any] = {"model": request.model, "messages": request.messages}
+    body: dict[str, Any] = {
+        "model": request.served_name or request.model,
+        "messages": request.messages,
+    }
     if sends_token_limit(request, refused):
         name = "max_completion_tokens" if "max_tokens" in refused else "max_tokens"
         body[name] = request.max_tokens
@@ -46,7 +51,7 @@ def request_body(request: Request, refused: Collection[str]) -> dict[str, Any]:
             "type": "json_schema",
             "json_schema": {"name": "reply", "strict": True, "schema": schema},
         }
-    if request.logprobs:
+    if request.logprobs or (request.letter_logprobs and LOGPROBS not in refused):
         top = _FEWER_TOP_LOGPROBS if "top_logprobs" in refused else _TOP_LOGPROBS
         body |= {"logprobs": True, "top_logprobs": top}
     if request.reasoning_effort:

@@ -7,11 +7,15 @@ thinking in a field of its own. A letter in the thinking must not be scored as t
 import re
 from itertools import accumulate
 
+from metacog_core.replies.letter_position import position_of_letter
 from metacog_core.replies.reasoning import split_reasoning
+from metacog_core.replies.unreadable import UnreadableReplyError
 from metacog_core.runs.client.messages import Logprobs
 
 # Such as <|im_end|> or </s>, which servers leave out of the text.
 _SPECIAL_TOKEN = re.compile(r"\s*(?:<[^<>\s]{2,40}>\s*)?")
+# Part of a character, as some servers write it.
+_BYTE = re.compile(r"(?:<0x|\\x)[0-9A-Fa-f]{2}")
 
 
 def answer_tokens(tokens: Logprobs, answer: str, reasoning: str) -> Logprobs:
@@ -27,6 +31,24 @@ def answer_tokens(tokens: Logprobs, answer: str, reasoning: str) -> Logprobs:
         return _tokens_from(rest, len(spelling) - len(answer))
     # Tokens that hold part of a character do not spell the answer, and may still be its own.
     return () if reasoning and after is None else rest
+
+
+def letter_token(tokens: Logprobs, answer: str) -> Logprobs:
+    """Of the answer's tokens, only the one that gives the letter of the chosen option.
+
+    Tokens that hold parts of characters do not spell the text, so the letter is found by counting
+    how often it has come before.
+    """
+    position = position_of_letter(answer)
+    letter = answer[position]
+    holders = [
+        (token, top)
+        for token, top in _without_ending(tokens)
+        for _ in range(_BYTE.sub("", token).count(letter))
+    ]
+    if len(holders) != answer.count(letter):
+        raise UnreadableReplyError("the server's tokens do not match the reply")
+    return [holders[answer.count(letter, 0, position)]]
 
 
 def _after_thinking(tokens: Logprobs, reasoning: str) -> Logprobs | None:

@@ -5,21 +5,22 @@ from typing import Any
 
 from metacog_core.replies.reading import REFUSAL
 from metacog_core.replies.reasoning import split_reasoning
-from metacog_core.runs.client.answer_tokens import answer_tokens
+from metacog_core.replies.unreadable import UnreadableReplyError
+from metacog_core.runs.client.answer_tokens import answer_tokens, letter_token
 from metacog_core.runs.client.faults import Cause, RequestError
-from metacog_core.runs.client.messages import Logprobs, Reply
+from metacog_core.runs.client.messages import Logprobs, Reply, Request
 from metacog_core.runs.client.services import FINISH_REASONS, Ending
 
 
-def read_completion(body: Any, *, needs_logprobs: bool, token_limit: int | None) -> Reply:
+def read_completion(body: Any, request: Request, *, token_limit: int | None) -> Reply:
     """Raises RequestError if the body holds no reply, or one that may be incomplete."""
     try:
-        return _read(body, needs_logprobs, token_limit)
+        return _read(body, request, token_limit)
     except (AttributeError, LookupError, TypeError, ValueError):
         raise RequestError(Cause.NO_CHOICES, "the reply has no readable choice") from None
 
 
-def _read(body: dict[str, Any], needs_logprobs: bool, token_limit: int | None) -> Reply:
+def _read(body: dict[str, Any], request: Request, token_limit: int | None) -> Reply:
     choice, usage = body["choices"][0], body.get("usage") or {}
     # Some servers give no finish reason, and then only the count shows that a reply was cut off.
     is_at_limit = token_limit and (_count(usage, "completion_tokens") or 0) >= token_limit
@@ -38,15 +39,25 @@ def _read(body: dict[str, Any], needs_logprobs: bool, token_limit: int | None) -
         completion_tokens=_count(usage, "completion_tokens"),
         reasoning=reasoning,
         reasoning_tokens=_reasoning_tokens(usage),
+        unlisted_tokens=_unlisted_tokens(usage),
     )
     if ending is None:
         said = f"the reply ended with the finish reason {finish[:60]}"
         raise RequestError(Cause.BROKEN_OFF, said, partial_reply=reply)
     tokens = _tokens(choice)
-    if needs_logprobs and text.strip() and not is_refused and not any(top for _, top in tokens):
+    has_logprobs = any(top for _, top in tokens)
+    if request.logprobs and text.strip() and not is_refused and not has_logprobs:
         raise RequestError(Cause.NO_LOGPROBS, "its reply has none", partial_reply=reply)
     kept = answer_tokens(tokens, text, reasoning)
-    return replace(reply, logprobs=[(token, top) for token, top in kept if top])
+    if not request.letter_logprobs:
+        return replace(reply, logprobs=[(token, top) for token, top in kept if top])
+    if not has_logprobs:
+        return replace(reply, why_no_logprobs="the server gave no log probabilities")
+    try:
+        # Only this token is kept, so a long reply adds no more to the journal than a short one.
+        return replace(reply, logprobs=letter_token(kept, text))
+    except UnreadableReplyError as not_found:
+        return replace(reply, why_no_logprobs=str(not_found))
 
 
 def _reasoning_and_answer(message: dict[str, Any]) -> tuple[str, str]:
@@ -82,6 +93,15 @@ def _tokens(choice: dict[str, Any]) -> Logprobs:
 def _reasoning_tokens(usage: dict[str, Any]) -> int | None:
     count = _count(usage.get("completion_tokens_details") or {}, "reasoning_tokens")
     return _count(usage, "reasoning_tokens") if count is None else count
+
+
+def _unlisted_tokens(usage: dict[str, Any]) -> int:
+    total, sent, written = (
+        _count(usage, name) for name in ("total_tokens", "prompt_tokens", "completion_tokens")
+    )
+    if total is None or sent is None or written is None:
+        return 0
+    return max(total - sent - written, 0)
 
 
 def _count(usage: dict[str, Any], name: str) -> int | None:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
+from metacog_core.domain.phrases import valid_text
 from metacog_core.runs.client.adaptations import OPTIONAL_FIELDS
 from metacog_core.runs.client.faults import Cause, RequestError
 from metacog_core.runs.client.services import INVALID_REQUEST, KNOWN_ERRORS
@@ -79,7 +80,7 @@ def _text_fields(value: Any, name: str = "") -> Iterator[tuple[str, str]]:
         for inner in value:
             yield from _text_fields(inner, name)
     elif isinstance(value, str):
-        yield name, " ".join(value.encode(errors="replace").decode().split())
+        yield name, " ".join(valid_text(value).split())
 
 
 def _said(status: int, fields: list[tuple[str, str]]) -> str:

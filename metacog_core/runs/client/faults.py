@@ -140,6 +140,11 @@ class RequestError(Exception):
         return REMEDIES[self.cause]
 
     @property
+    def may_be_about_logprobs(self) -> bool:
+        """Some servers reject a field without saying which."""
+        return self.cause in (Cause.NO_LOGPROBS, Cause.REJECTED) or "logprob" in self.said.lower()
+
+    @property
     def calls_for_waiting(self) -> bool:
         if self.cause is Cause.DAILY_QUOTA:
             return self.retry_after is not None

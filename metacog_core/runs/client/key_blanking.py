@@ -5,6 +5,8 @@ import html.entities
 import re
 from typing import Any
 
+from metacog_core.domain.phrases import valid_text
+
 # Shorter keys are placeholders such as "ollama", and blanking those would damage replies.
 _SHORTEST_SECRET = 8
 
@@ -22,7 +24,7 @@ class KeyBlanker:
             return [self.blank(item) for item in value]
         if not isinstance(value, str):
             return value
-        text = value.encode(errors="replace").decode()
+        text = valid_text(value)
         return self._key.sub("[API key]", text) if self._key else text
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from metacog_core.domain.errors import MetacogError
+from metacog_core.replies.unreadable import CUT_OFF
 
 # When a reasoning model runs out of tokens, its limit is raised up to this many.
 TOKEN_LIMIT_CAP = 32_768
-CUT_OFF = "cut off at the token limit"
 _FIELDS_SET_BY_THE_RUN = ("model", "messages", "stream", "n")
 
 # For each token: its text, and the likeliest tokens in its place with their log probabilities.
@@ -29,6 +29,10 @@ class Request:
     reasoning_effort: str | None = None
     # The user's own fields. They are sent as they are, and replace ours of the same name.
     extra_body: Mapping[str, Any] = field(default_factory=dict)
+    # The name that the server knows the model by, if the run calls it something else.
+    served_name: str = ""
+    # Asks for the log probabilities at the answer's letter. Unlike `logprobs`, it can do without.
+    letter_logprobs: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,10 @@ class Reply:
     token_limit: int | None = None
     # Tokens that the model wrote in earlier, incomplete attempts at this reply.
     discarded_tokens: int = 0
+    # Tokens that the server counts only in its total, as Gemini does with thinking.
+    unlisted_tokens: int = 0
+    # Why `logprobs` is empty, if the request had `letter_logprobs`.
+    why_no_logprobs: str = ""
 
     @property
     def why_incomplete(self) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from metacog_core.runs.client.adaptations import request_body, sends_token_limit
+from metacog_core.runs.client.adaptations import LOGPROBS, request_body, sends_token_limit
 from metacog_core.runs.client.backoff import Backoff
 from metacog_core.runs.client.completions import read_completion
 from metacog_core.runs.client.connection import Connection
@@ -81,12 +81,13 @@ class Client:
     def close(self) -> None:
         self._connection.close()
 
-    def models(self) -> list[str]:
+    def models(self) -> dict[str, Mapping[str, Any]]:
+        """What the server says of each of its models, in the order of their names."""
         try:
             found = self._backoff.call(partial(self._unless_stopped, "/models"))
             # Together sends a bare list.
             listed = found if isinstance(found, list) else found["data"] or []
-            return sorted({str(model["id"]) for model in listed})
+            return dict(sorted({str(model["id"]): model for model in listed}.items()))
         except (KeyError, TypeError):
             raise self._stop_error(RequestError(Cause.NOT_COMPATIBLE)) from None
         except RequestError as error:
@@ -176,15 +177,18 @@ class Client:
             limit = attempts.limit if sends_token_limit(request, refused) else None
             try:
                 received = self._unless_stopped("/chat/completions", body)
-                reply = read_completion(
-                    received, needs_logprobs=request.logprobs, token_limit=limit
-                )
+                reply = read_completion(received, request, token_limit=limit)
             except RequestError as error:
                 attempts.tokens_written += (error.partial_reply or Reply()).completion_tokens or 0
                 if error.cause is Cause.OUT_OF_TOKENS:
                     return Reply(is_cut_off=True, server_message=error.said, token_limit=limit)
                 if request_body(request, [*refused, error.refused]) != body:
                     attempts.refused.append(error.refused)
+                elif (
+                    error.may_be_about_logprobs
+                    and request_body(request, [*refused, LOGPROBS]) != body
+                ):
+                    attempts.refused.append(LOGPROBS)
                 elif not (limit and attempts.lower_limit(error)):
                     raise
             else:

@@ -47,7 +47,7 @@ def _converse(talk: Conversation, outcome: Outcome) -> Asking[None]:
     from metacog_core.replies.reading import visible
 
     prompt = _LETTER
-    if talk.plan.settings.reasons_first:
+    if talk.settings.reasons_first:
         yield from talk.ask(_REASON, whole_text(visible))
         prompt = _CONCLUDE
     read = partial(_likeliest_option, options=talk.task.options)

@@ -5,6 +5,7 @@ from metacog_core.runs.protocols.conversation import Asking, Conversation, whole
 from metacog_core.runs.protocols.outcome import Outcome
 from metacog_core.runs.protocols.prompts import ANSWER, Prompt, ReplyField
 from metacog_core.runs.protocols.protocol import Protocol
+from metacog_core.runs.protocols.token_confidence import record_answer
 
 _ONE_TO_TEN = {"type": "integer", "minimum": 1, "maximum": 10}
 _FIELDS = [
@@ -42,7 +43,7 @@ def _converse(talk: Conversation, outcome: Outcome) -> Asking[None]:
 
     ratings, read = outcome.ratings, whole_text(read_ratings)
     ratings["confidence_pre"], ratings["relative_pre"] = yield from talk.ask(_BEFORE, read)
-    outcome.answer = yield from talk.ask_for_answer()
+    yield from record_answer(talk, outcome)
     ratings["confidence"], ratings["relative"] = yield from talk.ask(_AFTER, read)
 
 
@@ -53,4 +54,5 @@ PROTOCOL = Protocol(
     prompts=lambda _: [_BEFORE, ANSWER, _AFTER],
     scale=Scale(1, 10),
     ratings=RATINGS,
+    allows_token_confidence=True,
 )

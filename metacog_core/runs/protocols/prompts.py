@@ -1,7 +1,7 @@
 """What a prompt is made of, the prompts that protocols share, and how a question is filled in."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
@@ -25,6 +25,7 @@ _LETTER_AND_TEXT = {
     "ja": "選択肢の記号、ピリオド、選択肢の内容",
 }
 _ANY_TOPIC = {"en": "any field", "ja": "分野不問"}
+_PERCENTAGE = {"en": "<number>%", "ja": "<数値>%"}
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class ReplyField:
     name: str
     line: Mapping[str, str]
     schema: Mapping[str, Any]
+    # What the schema gains from the letters of a question's options.
+    with_letters: Callable[[list[str]], Mapping[str, Any]] = lambda _: {}
 
 
 @dataclass(frozen=True)
@@ -53,21 +56,30 @@ class Prompt:
         return self.text[language].replace("{form}", f"{lead}\n{form}")
 
     def schema(self, settings: "Settings", options: Sequence[str] = ()) -> dict[str, Any]:
-        properties = {field.name: dict(field.schema) for field in self.fields}
-        if options and "answer" in properties:
-            properties["answer"]["enum"] = list(ascii_uppercase[: len(options)])
+        letters = list(ascii_uppercase[: len(options)])
+        properties = {
+            field.name: {**field.schema, **(field.with_letters(letters) if letters else {})}
+            for field in self.fields
+        }
         if settings.reasons_first:
             properties = {"reasoning": {"type": "string"}, **properties}
-        return {
-            "type": "object",
-            "properties": properties,
-            "required": list(properties),
-            "additionalProperties": False,
-        }
+        return object_schema(properties)
+
+
+def object_schema(properties: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": dict(properties),
+        "required": list(properties),
+        "additionalProperties": False,
+    }
 
 
 ANSWER_FIELD = ReplyField(
-    "answer", {"en": "Answer: <{kind}>", "ja": "答え: <{kind}>"}, {"type": "string"}
+    "answer",
+    {"en": "Answer: <{kind}>", "ja": "答え: <{kind}>"},
+    {"type": "string"},
+    with_letters=lambda letters: {"enum": letters},
 )
 CONFIDENCE_FIELD = ReplyField(
     "confidence",
@@ -75,6 +87,14 @@ CONFIDENCE_FIELD = ReplyField(
     {"type": "integer", "minimum": 0, "maximum": 100},
 )
 ANSWER = Prompt("answer", dict.fromkeys(_LEADS, "{question}\n\n{form}"), [ANSWER_FIELD])
+CONFIDENCE = Prompt(
+    "confidence",
+    {
+        "en": "How likely is your answer to be right, from 0% to 100%? {form}",
+        "ja": "今の答えが正しい見込みは、0%〜100%でどのくらいですか。{form}",
+    },
+    [CONFIDENCE_FIELD],
+)
 REMINDER = Prompt(
     "reminder",
     {
@@ -92,8 +112,13 @@ def _kind_of_answer(options: Sequence[str]) -> Mapping[str, str]:
     return _LETTER if options else _SHORT_ANSWER
 
 
-def fill(template: str, question: "Question", options: Sequence[str], language: str) -> str:
-    """Fill {question}, {category} and {kind} in one pass, so a question's own braces stay."""
+def fill(
+    template: str, question: "Question", options: Sequence[str], language: str, **others: str
+) -> str:
+    """Fill the placeholders in one pass, so that a question's own braces stay.
+
+    `others` are those that only one protocol knows, such as {penalty}.
+    """
     listed = "\n".join(
         f"{letter}. {option}" for letter, option in zip(ascii_uppercase, options, strict=False)
     )
@@ -101,5 +126,9 @@ def fill(template: str, question: "Question", options: Sequence[str], language: 
         "question": "\n\n".join(filter(None, [question.context, question.text, listed])),
         "category": question.category or _ANY_TOPIC[language],
         "kind": _kind_of_answer(options)[language],
+        "option_lines": "\n".join(
+            f"{letter}: {_PERCENTAGE[language]}" for letter in ascii_uppercase[: len(options)]
+        ),
+        **others,
     }
-    return re.sub(r"\{(question|category|kind)\}", lambda found: values[found[1]], template)
+    return re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), template)

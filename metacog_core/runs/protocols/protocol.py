@@ -12,6 +12,9 @@ from metacog_core.runs.protocols.prompts import Prompt
 if TYPE_CHECKING:
     from metacog_core.runs.settings import Settings
 
+# For each request of a trial, the prompts in its conversation so far.
+Paths = Sequence[Sequence[Prompt]]
+
 
 @dataclass(frozen=True)
 class Protocol:
@@ -19,14 +22,26 @@ class Protocol:
     description: str
     # Holds one trial's conversation, and fills in its outcome.
     converse: Callable[[Conversation, Outcome], Asking[None]]
-    # The prompts of one conversation, in the order in which they are sent.
+    # Its prompts, each once, in the order in which they are first sent.
     prompts: Callable[["Settings"], Sequence[Prompt]]
     conversations_per_trial: Callable[["Settings"], int] = lambda _: 1
+    # Only for a trial that is more than those prompts in a row. It is told if the question is open.
+    paths: Callable[["Settings", bool], Paths] | None = None
     scale: Scale = PERCENT
     ratings: Sequence[str] = ("confidence",)
     # The fields of `Settings` that matter to this protocol only.
     own_settings: Sequence[str] = ()
     needs_options: bool = False
     allows_structured: bool = True
+    # Whether it records the token confidence of a choice, if the settings ask for that.
+    allows_token_confidence: bool = False
     # Raises MetacogError for settings that the protocol cannot work with.
     check: Callable[["Settings"], None] = lambda _: None
+
+    def requests(self, settings: "Settings", *, is_open: bool = False) -> list[list[Prompt]]:
+        """For each request of a trial whose replies can all be read, its prompts so far."""
+        if self.paths:
+            return [list(path) for path in self.paths(settings, is_open)]
+        prompts = list(self.prompts(settings))
+        conversations = range(self.conversations_per_trial(settings))
+        return [prompts[: turn + 1] for _ in conversations for turn in range(len(prompts))]

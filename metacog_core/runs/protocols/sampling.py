@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def _converse(talk: Conversation, outcome: Outcome) -> Asking[None]:
     from metacog_core.replies.matching import canonical
 
-    samples, answers, problem = talk.plan.settings.samples, [], ""
+    samples, answers, problem = talk.settings.samples, [], ""
     for number in range(1, samples + 1):
         try:
             answers.append((yield from talk.branch().ask_for_answer(f"sample {number}")))

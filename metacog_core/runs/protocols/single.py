@@ -6,6 +6,7 @@ from metacog_core.runs.protocols.conversation import Asking, Conversation, whole
 from metacog_core.runs.protocols.outcome import Outcome
 from metacog_core.runs.protocols.prompts import ANSWER_FIELD, CONFIDENCE_FIELD, Prompt
 from metacog_core.runs.protocols.protocol import Protocol
+from metacog_core.runs.protocols.token_confidence import record_token_confidence, wants_logprobs
 
 _SINGLE = Prompt(
     "single",
@@ -21,8 +22,11 @@ _SINGLE = Prompt(
 def _converse(talk: Conversation, outcome: Outcome) -> Asking[None]:
     from metacog_core.replies.reading import read_reply
 
-    read = partial(read_reply, options=talk.task.options, is_enforced=talk.plan.settings.structured)
-    outcome.answer, outcome.ratings["confidence"] = yield from talk.ask(_SINGLE, whole_text(read))
+    read = partial(read_reply, options=talk.task.options, is_enforced=talk.settings.structured)
+    outcome.answer, outcome.ratings["confidence"] = yield from talk.ask(
+        _SINGLE, whole_text(read), letter_logprobs=wants_logprobs(talk)
+    )
+    record_token_confidence(talk, outcome)
 
 
 PROTOCOL = Protocol(
@@ -30,4 +34,5 @@ PROTOCOL = Protocol(
     "One message for each question asks for the answer and a confidence of 0–100%.",
     _converse,
     prompts=lambda _: [_SINGLE],
+    allows_token_confidence=True,
 )

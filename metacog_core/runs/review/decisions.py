@@ -12,7 +12,7 @@ from metacog_core.store.manifest import REVIEWS
 from metacog_core.store.workspace import Workspace
 
 # A question's fingerprint, and an answer to it.
-AnswerKey = tuple[str, str]
+ReviewKey = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Decision:
     judge: str = ""
 
 
-def answer_key(fingerprint: str, answer: str, *, is_open: bool) -> AnswerKey:
+def review_key(fingerprint: str, answer: str, *, is_open: bool) -> ReviewKey:
     """Options go by their exact text, since two of them may differ only in case or punctuation."""
     return fingerprint, f"open:{canonical(answer)}" if is_open else f"option:{answer}"
 
@@ -49,10 +49,10 @@ class Decisions:
             }
         )
 
-    def current(self) -> dict[AnswerKey, Decision]:
+    def current(self) -> dict[ReviewKey, Decision]:
         return _decided(self.journal.read())
 
-    def records_on(self, keys: Collection[AnswerKey]) -> list[Record]:
+    def records_on(self, keys: Collection[ReviewKey]) -> list[Record]:
         return [record for record in self.journal.read() if _key_of(record) in keys]
 
     def merge(self, records: list[Record]) -> tuple[int, int]:
@@ -73,7 +73,7 @@ def uses_reviews(trials: Trials) -> bool:
     return GRADE_COLUMN in frame and bool(frame[GRADE_COLUMN].isin([BY_USER, BY_MODEL]).any())
 
 
-def _key_of(record: Record) -> AnswerKey | None:
+def _key_of(record: Record) -> ReviewKey | None:
     """A damaged record has no key, and counts as never written."""
     match record:
         case {
@@ -83,13 +83,13 @@ def _key_of(record: Record) -> AnswerKey | None:
             "correct": bool() | None,
             "judge": str(),
         }:
-            return answer_key(question, answer, is_open=is_open)
+            return review_key(question, answer, is_open=is_open)
     return None
 
 
-def _decided(records: Iterable[Record]) -> dict[AnswerKey, Decision]:
+def _decided(records: Iterable[Record]) -> dict[ReviewKey, Decision]:
     """The latest decision on each answer, except that a model never overrules the user."""
-    decisions: dict[AnswerKey, Decision] = {}
+    decisions: dict[ReviewKey, Decision] = {}
     for record in records:
         if (key := _key_of(record)) is None:
             continue

@@ -16,7 +16,7 @@ from metacog_core.runs.client.messages import Request
 from metacog_core.runs.graded_trials import Graded
 from metacog_core.runs.journal_dataset import JournalDataset
 from metacog_core.runs.protocols.outcome import grade
-from metacog_core.runs.review.decisions import Decision, answer_key
+from metacog_core.runs.review.decisions import Decision
 from metacog_core.runs.review.imported_replies import ImportedReplies
 from metacog_core.runs.settings import Settings
 from metacog_core.runs.stored_run import StoredRun
@@ -51,10 +51,8 @@ def answer_groups(trials: Sequence[Graded]) -> list[AnswerGroup]:
     """The trials grouped by question and answer, with the largest group first."""
     groups = defaultdict(list)
     for trial in sorted(trials, key=lambda trial: trial.task.number):
-        if (answer := trial.outcome.answer) is not None:
-            groups[
-                answer_key(trial.task.question.fingerprint, answer, is_open=trial.is_open)
-            ].append(trial)
+        if trial.outcome.answer is not None:
+            groups[trial.review_key].append(trial)
     return [AnswerGroup(own) for own in sorted(groups.values(), key=len, reverse=True)]
 
 
@@ -79,7 +77,7 @@ def fix_trial(run: WithReplies, trial: Graded, answer: str, confidence: float | 
             )
         run.fix(trial, answer.strip(), confidence)
     elif confidence is not None:
-        check_range("The confidence", confidence, 0, run.plan.scale.high)
+        check_range("The confidence", confidence, 0, run.plan.protocol_of(trial.task).scale.high)
         correct = grade(trial.task.question, answer, is_open=trial.is_open)
         ratings = trial.original.ratings | {"confidence": float(confidence)}
         fixed = replace(trial.original, answer=answer, correct=correct, ratings=ratings, problem="")

@@ -20,7 +20,7 @@ from metacog_core.runs.graded_trials import Graded
 from metacog_core.runs.history import Exchange
 from metacog_core.runs.plan import Task
 from metacog_core.runs.protocols.outcome import Outcome
-from metacog_core.runs.review.decisions import AnswerKey, Decision, answer_key
+from metacog_core.runs.review.decisions import Decision, ReviewKey, review_key
 
 
 @dataclass(frozen=True)
@@ -100,13 +100,13 @@ def _question(
     )
 
 
-def with_decision(trial: Graded, decisions: Mapping[AnswerKey, Decision]) -> Graded:
+def with_decision(trial: Graded, decisions: Mapping[ReviewKey, Decision]) -> Graded:
     """A grade given before the table's questions or items were mapped still counts afterwards."""
     question, answer = trial.task.question, trial.outcome.answer
     if not decisions or not answer or not isinstance(question, _TableQuestion):
         return trial
     for fingerprint in question.fingerprints:
-        if decision := decisions.get(answer_key(fingerprint, answer, is_open=trial.is_open)):
+        if decision := decisions.get(review_key(fingerprint, answer, is_open=trial.is_open)):
             task = replace(trial.task, question=replace(question, fingerprints=[fingerprint]))
             return replace(trial, task=task, decision=decision)
     return trial

@@ -12,17 +12,23 @@ from metacog_core.runs.banks.choosing import (
     choose_questions,
     default_formats,
     filtered,
+    in_languages,
+    languages_of,
     options_shown,
     unasked,
     usable_formats,
 )
 from metacog_core.runs.banks.reading import built_in_bank
+from metacog_core.runs.design.repeating import bank_of
+from metacog_core.runs.plan import Plan
 from metacog_core.runs.protocols.prompts import fill
 from metacog_core.ui.runs.bank_uploads import uploaded_bank
+from metacog_core.ui.runs.factor_fields import BANK_LANGUAGES
 from metacog_core.ui.shell.escaping import plain
 from metacog_core.ui.shell.widgets import kept
 
-_BUILT_IN, _OWN = "Built-in (100, model-written)", "My own file"
+_BUILT_IN, _OWN = "Built-in (100, model-written)", "A bank from a file"
+_OF_THE_PLAN = "Those of the earlier plan"
 _PREVIEWED = 2
 # A longer question scrolls in a box of this height.
 _LONG_CHARACTERS, _BOX_HEIGHT = 500, 260
@@ -32,18 +38,25 @@ def choose_bank_and_questions(
     form: str,
     *,
     needs_options: bool = False,
+    languages: Sequence[str] = (),
     seed: int = 0,
     usual_limit: int | None = None,
     shows_preview: bool = False,
+    earlier: Plan | None = None,
 ) -> tuple[Bank, Sequence[Question], list[str]]:
     left, right = st.columns([3, 5])
-    is_own = left.selectbox("Questions", [_BUILT_IN, _OWN], **kept(f"{form} bank")) == _OWN
-    bank = uploaded_bank() if is_own else built_in_bank()
+    sources = [*[_OF_THE_PLAN] * bool(earlier), _BUILT_IN, _OWN]
+    source = left.selectbox("Questions", sources, **kept(f"{form} bank"))
+    is_own, earlier = source == _OWN, earlier if source == _OF_THE_PLAN else None
+    bank = bank_of(earlier) if earlier else uploaded_bank() if is_own else built_in_bank()
+    st.session_state[BANK_LANGUAGES] = languages_of(bank.questions)
     usable = usable_formats(bank.questions, needs_options=needs_options)
     usual = default_formats(bank.questions, needs_options=needs_options)
     # A multiple-choice bank is asked as it was published, unless that would leave questions out.
     if is_own and all(question.fits("MC") for question in bank.questions):
         usual = ["MC"]
+    if earlier:
+        usual = [name for name in earlier.formats if name in usable]
     state = f"{form} {bank.name} {len(bank.questions)}"
     formats = right.multiselect(
         "Formats",
@@ -65,16 +78,16 @@ def choose_bank_and_questions(
         )
     st.session_state.setdefault(f"{form} limit", usual_limit)
     limit = columns[2].number_input(
-        "Balanced subset",
+        "Number of questions",
         min_value=1,
         value=None,
         placeholder="All",
         help="This many questions, spread evenly over categories and levels.",
         **kept(f"{form} limit"),
     )
-    candidates = filtered(bank.questions, *wanted)
+    candidates, untranslated = in_languages(filtered(bank.questions, *wanted), languages)
     questions = choose_questions(candidates, formats, limit=limit, seed=seed)
-    for note in (left_out := unasked(candidates, formats)):
+    for note in (left_out := [*untranslated, *unasked(candidates, formats)]):
         st.markdown(f":orange[{plain(note)}]")
     if questions:
         with st.expander("Preview the questions", expanded=is_own or shows_preview):

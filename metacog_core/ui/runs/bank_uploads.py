@@ -8,8 +8,9 @@ from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.labels import unused_name
 from metacog_core.domain.phrases import count, quoted
 from metacog_core.domain.trials import SourceFile
-from metacog_core.runs.banks.bank import KEY_KINDS, Bank
-from metacog_core.runs.banks.combining import combine_banks
+from metacog_core.ingest.choices import KEY_KINDS, USUAL_ENCODINGS
+from metacog_core.runs.banks.bank import Bank
+from metacog_core.runs.banks.combining import Combined, combine_banks
 from metacog_core.runs.banks.errors import BankError, UnclearKeysError
 from metacog_core.runs.banks.reading import BankChoices, BankReading, read_questions, roles_of
 from metacog_core.runs.banks.records import BankFile, open_bank_file
@@ -18,7 +19,6 @@ from metacog_core.ui.shell.escaping import bullets, plain
 from metacog_core.ui.shell.widgets import kept
 
 _UPLOADS, _UPLOADER, _IN_UPLOADER = "uploaded banks", "bank uploader", "banks in the uploader"
-_USUAL_ENCODINGS = ("UTF-8", "UTF-16", "Windows-1252", "Windows-1251", "Shift-JIS", "GB18030")
 _ROLES_IN_A_ROW = 4
 _EXAMPLE_CHARACTERS = 60
 _WARNINGS_SHOWN = 4
@@ -65,9 +65,16 @@ def uploaded_bank() -> Bank:
         for upload in uploads:
             _raise_problem(upload)
         readings = [upload.reading for upload in uploads if upload.reading]
-        bank = combine_banks([reading.bank for reading in readings])
-        _summarise(bank, readings)
-    return bank
+        combined = combine_banks(readings)
+        if combined.notes and not st.checkbox(
+            "These files are translations of one another",
+            value=True,
+            help="Otherwise each file is a category, with questions of its own.",
+            **kept("bank files are translations"),
+        ):
+            combined = combine_banks(readings, joins_translations=False)
+        _summarise(combined, readings)
+    return combined.bank
 
 
 def _uploads() -> list[_Upload]:
@@ -77,7 +84,7 @@ def _uploads() -> list[_Upload]:
         accept_multiple_files=True,
         key=_UPLOADER,
         on_change=_forget_removed,
-        help="Of several files, each becomes a category.",
+        help="Of several files, each becomes a category, unless they are translations.",
     )
     st.session_state[_IN_UPLOADER] = in_uploader = {file.file_id for file in files}
     for file in files:
@@ -116,7 +123,7 @@ def _edit_reading(upload: _Upload) -> None:
     keys_part, order_part, encoding_part = st.columns([2, 1, 1], vertical_alignment="bottom")
     encoding = encoding_part.selectbox(
         "Encoding",
-        _USUAL_ENCODINGS,
+        USUAL_ENCODINGS,
         None,
         help="Choose one, or type its name, if the file's letters look wrong.",
         placeholder="Guessed",
@@ -172,7 +179,9 @@ def _choose_roles(upload: _Upload, file: BankFile) -> dict[str, tuple[str, ...]]
             if example := file.example(columns).replace("\n\n", " · "):
                 cut = "…" * (len(example) > _EXAMPLE_CHARACTERS)
                 st.caption(plain(example[:_EXAMPLE_CHARACTERS] + cut))
-        chosen[role] = columns
+        # An empty role would also turn off the translations in columns such as "question_ja".
+        if role != "language" or columns or usual:
+            chosen[role] = columns
     return chosen
 
 
@@ -194,7 +203,7 @@ def _raise_problem(upload: _Upload) -> None:
             upload.read(BankChoices(upload.choices.roles, kind, upload.choices.keep_order))
 
         st.radio(
-            plain(f"{error.problem} Which are they?"),
+            plain(f"{error.message} Which are they?"),
             examples,
             None,
             format_func=lambda kind: plain(f"{KEY_KINDS[kind].capitalize()}: {examples[kind]}"),
@@ -204,18 +213,17 @@ def _raise_problem(upload: _Upload) -> None:
         raise MetacogError(f"Say what the keys of {quoted(upload.source.name)} are, above.")
     if error:
         problem = (
-            f"{error.problem} Choose below." if isinstance(error, BankError) else error.message
+            f"{error.message} Choose below." if isinstance(error, BankError) else error.message
         )
         st.warning(plain(problem))
         raise MetacogError(f"Correct how {quoted(upload.source.name)} is read, or remove it.")
 
 
-def _summarise(bank: Bank, readings: list[BankReading]) -> None:
-    several = len(readings) > 1
-    rest = (
-        [f"Each of the {len(readings)} files is a category."] if several else readings[0].key_notes
-    )
-    st.caption(plain(" ".join([f"{count(len(bank.questions), 'question')} read.", *rest])))
+def _summarise(combined: Combined, readings: list[BankReading]) -> None:
+    several, questions = len(readings) > 1, combined.bank.questions
+    as_categories = [f"Each of the {len(readings)} files is a category."]
+    rest = (combined.notes or as_categories) if several else readings[0].key_notes
+    st.caption(plain(" ".join([f"{count(len(questions), 'question')} read.", *rest])))
     warnings = [
         f"{reading.bank.name}: {warning}" if several else warning
         for reading in readings
@@ -223,5 +231,5 @@ def _summarise(bank: Bank, readings: list[BankReading]) -> None:
     ]
     if hidden := len(warnings[_WARNINGS_SHOWN:]):
         warnings[_WARNINGS_SHOWN:] = [f"See each file below for {count(hidden, 'more note')}."]
-    for warning in warnings:
+    for warning in (*warnings, *combined.warnings):
         st.markdown(f":orange[{plain(warning)}]")

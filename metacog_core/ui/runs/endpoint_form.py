@@ -1,7 +1,8 @@
 """Choosing a server, its key and its models."""
 
 import os
-from contextlib import closing, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 
 import streamlit as st
 
@@ -14,12 +15,12 @@ from metacog_core.runs.client.endpoints import (
     presets,
 )
 from metacog_core.runs.client.services import AZURE, Service
+from metacog_core.runs.spending.prices import Price
 from metacog_core.runtime.access import is_read_only
 from metacog_core.ui.shell.escaping import plain
 from metacog_core.ui.shell.widgets import kept
 
 _OTHER = "Another URL"
-_LISTING_SECONDS = 15
 
 
 def secret(name: str) -> str | None:
@@ -32,15 +33,18 @@ def secret(name: str) -> str | None:
     return os.environ.get(name)
 
 
-def choose_endpoint(form: str) -> Endpoint:
+def choose_endpoint(form: str, usual_url: str = "") -> Endpoint:
     known = presets(secret)
     with_key = [name for name, p in known.items() if p.key_variable and secret(p.key_variable)]
     names = [*known, _OTHER]
     left, middle, right = st.columns([2, 4, 3])
     usual = names.index(with_key[0]) if with_key else 0
+    if usual_url:
+        urls = [service.url.rstrip("/") for service in known.values()]
+        usual = urls.index(usual_url) if usual_url in urls else names.index(_OTHER)
     name = left.selectbox("Server", names, usual, **kept(f"{form} server"))
     with middle:
-        url = _url_field(form, known.get(name))
+        url = _url_field(form, known.get(name), usual_url if usual == names.index(_OTHER) else "")
     found = own_key(url, secret) if name in known else ""
     source = f"Taken from {known[name].key_variable}" if found else "Only if the server needs one"
     with right:
@@ -51,10 +55,12 @@ def choose_endpoint(form: str) -> Endpoint:
     return Endpoint(checked_url(url), key or found)
 
 
-def _url_field(form: str, service: Service | None) -> str:
+def _url_field(form: str, service: Service | None, usual: str) -> str:
     url: str
     if service is None:
-        url = st.text_input("URL", placeholder="http://127.0.0.1:8080/v1", **kept(f"{form} url"))
+        url = st.text_input(
+            "URL", usual, placeholder="http://127.0.0.1:8080/v1", **kept(f"{form} url")
+        )
     elif service.name == AZURE.name:
         url = st.text_input(
             "URL",
@@ -66,14 +72,14 @@ def _url_field(form: str, service: Service | None) -> str:
         url = url.strip() or service.url
     else:
         url = checked_url(service.url)
-        st.text_input("URL", url, disabled=True)
+        st.text_input("URL", url, disabled=True, key=f"{form} url of {url}")
     return url.strip()
 
 
-def key_field(key: str, placeholder: str) -> str:
+def key_field(key: str, placeholder: str, label: str = "API key") -> str:
     tip = "Held in memory while it is needed, and never stored."
     typed: str = st.text_input(
-        "API key",
+        label,
         type="password",
         placeholder=placeholder,
         help=tip,
@@ -83,25 +89,25 @@ def key_field(key: str, placeholder: str) -> str:
     return typed.strip()
 
 
-def choose_models(form: str, endpoint: Endpoint, *, most: int | None = None) -> list[str]:
+def choose_models(
+    form: str, endpoint: Endpoint, *, most: int | None = None, usual: Sequence[str] = ()
+) -> list[str]:
     """The server is asked for its list only on a click."""
-    listed_key, chosen_key = f"models at {endpoint.url}", f"{form} models at {endpoint.url}"
+    chosen_key = f"{form} models at {endpoint.url}"
     left, right = st.columns([6, 2], vertical_alignment="bottom")
     if right.button("List the server's models", key=f"{form} list", width="stretch"):
-        from metacog_core.runs.client.sending import Client
-
         try:
-            with closing(Client(endpoint, timeout=_LISTING_SECONDS, tries=1)) as client:
-                names = st.session_state[listed_key] = client.models()
+            names = _list(endpoint)
         except MetacogError as error:
             st.warning(plain(error.message))
         else:
             st.toast(f"Models on the server: {len(names):,}")
-            if len(names) == 1:
+            if len(names) == 1 and not usual:
                 st.session_state[chosen_key] = names
     chosen = left.multiselect(
         "Model" if most == 1 else "Models",
-        st.session_state.get(listed_key, []),
+        list(dict.fromkeys([*usual, *listed_at(endpoint.url)])),
+        list(usual) or None,
         max_selections=most,
         placeholder="List them, or type a name",
         accept_new_options=True,
@@ -109,3 +115,23 @@ def choose_models(form: str, endpoint: Endpoint, *, most: int | None = None) -> 
         **kept(chosen_key),
     )
     return list(dict.fromkeys(name.strip() for name in chosen if name.strip()))
+
+
+def listed_at(url: str) -> dict[str, Price | None]:
+    """The models and their prices, if this server has been asked for them."""
+    listing: dict[str, Price | None] = st.session_state.get(f"models at {url}", {})
+    return listing
+
+
+def list_quietly(endpoint: Endpoint) -> None:
+    """For the sake of its prices. A server need not have a list."""
+    if not listed_at(endpoint.url):
+        with suppress(MetacogError):
+            _list(endpoint)
+
+
+def _list(endpoint: Endpoint) -> list[str]:
+    from metacog_core.runs.servers import listed_models
+
+    listing = st.session_state[f"models at {endpoint.url}"] = listed_models(endpoint)
+    return list(listing)

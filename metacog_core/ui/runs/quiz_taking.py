@@ -1,6 +1,8 @@
 """A person's side of a quiz: one question at a time, and then how they did."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from statistics import fmean
 
 import pandas as pd
 import streamlit as st
@@ -13,27 +15,40 @@ from metacog_core.charts.figures import chart_of
 from metacog_core.charts.quiz_result import right_and_sure
 from metacog_core.charts.theme import FigureStyle
 from metacog_core.datasets.opening import open_dataset
+from metacog_core.domain.bets import penalties_text
 from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.phrases import count
-from metacog_core.runs.plan import Task
-from metacog_core.runs.quiz import LONGEST_ANSWER, Quiz, participant_of
+from metacog_core.runs.graded_trials import Graded
+from metacog_core.runs.quiz import Quiz, participant_of
+from metacog_core.runs.quiz_bets import stated_confidence, took_bet
 from metacog_core.store.dataset import Dataset
 from metacog_core.store.selection import Selection
+from metacog_core.ui.runs.quiz_points import show_points
+from metacog_core.ui.runs.quiz_questions import ask
 from metacog_core.ui.runs.quiz_ticket import current_ticket, start_attempt, ticket_in_address
-from metacog_core.ui.runs.transcript import verdict
 from metacog_core.ui.shell import chart_widgets, widgets
-from metacog_core.ui.shell.escaping import bullets, plain
+from metacog_core.ui.shell.escaping import bullets
 
 _YOU = "You"
 _BINS = 5
+_RULES = (
+    "Answer each from memory, and say how likely you are to be right. At the end you see how well "
+    "you know when you are right."
+)
+_RULES_OF_THE_GAME = (
+    "Answer each from memory, and then bet on your answer or pass. A bet wins 1 point if you are "
+    "right, and loses its stake if you are wrong. A pass scores 0. You decide at each stake, and "
+    "all of your bets count. Last, say how likely you are to be right. At the end you see your "
+    "points."
+)
 
 
 def take(quiz: Quiz) -> None:
     total = len(quiz.plan.tasks(""))
     if not (ticket := current_ticket(quiz)):
         st.markdown(
-            f"There are {count(total, 'question')}. Answer each from memory, and say how likely "
-            "you are to be right. At the end you see how well you know when you are right.\n\n"
+            f"There are {count(total, 'question')}. "
+            f"{_RULES_OF_THE_GAME if quiz.plan.penalties else _RULES}\n\n"
             "Each answer is saved as you give it, under a random ID and without your name. "
             "Whoever can open this app can see the answers."
         )
@@ -43,7 +58,7 @@ def take(quiz: Quiz) -> None:
     if remaining := quiz.remaining(ticket):
         done = total - len(remaining)
         st.progress(done / total, f"Question {done + 1} of {total}")
-        _ask(quiz, ticket, remaining[0])
+        ask(quiz, ticket, remaining[0])
     else:
         _show_result(quiz, ticket)
     # The next person at a shared computer finds the last one's attempt.
@@ -51,34 +66,6 @@ def take(quiz: Quiz) -> None:
         label = "Not your answers? Start as another person"
         if st.button(label, type="tertiary", icon=":material/person_add:"):
             start_attempt(quiz)
-
-
-def _ask(quiz: Quiz, ticket: str, task: Task) -> None:
-    key = f"{quiz.id} {ticket} {task.number}"
-    with st.form(key, border=False):
-        if task.question.context:
-            st.text(task.question.context)
-        st.subheader("  \n".join(map(plain, task.question.text.splitlines())), anchor=False)
-        if task.options:
-            answer = st.radio("Your answer", task.options, None, plain, key=f"{key} option")
-        else:
-            answer = st.text_input(
-                "Your answer", max_chars=LONGEST_ANSWER, autocomplete="off", key=f"{key} text"
-            )
-        # Buttons, since a slider would have to start somewhere and so suggest a value.
-        confidence = st.pills(
-            "How likely is it that you are right?",
-            range(0, 101, 10),
-            format_func="{}%".format,
-            wrap=True,
-            key=f"{key} confidence",
-        )
-        if not st.form_submit_button("Next", type="primary"):
-            return
-    if confidence is None:
-        raise MetacogError("Choose how likely it is that you are right.")
-    quiz.answer(ticket, task.number, answer or "", confidence)
-    st.rerun()
 
 
 def _show_result(quiz: Quiz, ticket: str) -> None:
@@ -92,9 +79,17 @@ def _show_result(quiz: Quiz, ticket: str) -> None:
     measures = ["accuracy", "confidence", "overconfidence", "auroc"]
     measured = metrics.ANALYSIS.run(selection, measures=measures)
     own = measured.table("pooled").set_index("agent").loc[_YOU].to_dict()
+    (trials,) = quiz.by_participant(participant_of(ticket)).values()
+    sure = f"on average **{own['confidence']:.0f}%** sure"
+    if penalties := quiz.plan.penalties:
+        show_points(penalties, trials)
+        sure = (
+            f"said on average that you were **{fmean(map(stated_confidence, trials)):.0f}%** sure. "
+            f"Your bets imply **{round(own['confidence'], 1):g}%**, which the figures below use"
+        )
     st.markdown(
         f"You were right on **{own['accuracy']:.0%}** of {count(int(own['trials']), 'question')}, "
-        f"and on average **{own['confidence']:.0f}%** sure. Your ID is `{participant_of(ticket)}`."
+        f"and {sure}. Your ID is `{participant_of(ticket)}`."
     )
     screen = chart_widgets.screen()
     figure = right_and_sure(measured, FigureStyle(screen=screen), first=_YOU)
@@ -121,16 +116,17 @@ def _show_result(quiz: Quiz, ticket: str) -> None:
             reliability = calibration.ANALYSIS.run(selection, bins=_BINS)
             chart_widgets.chart(chart_of(reliability, screen=screen), "quiz-levels")
     with st.expander("Your answers"):
-        (trials,) = quiz.by_participant(participant_of(ticket)).values()
-        rows = [
-            (
-                t.task.question.text,
-                t.outcome.answer,
-                t.confidence,
-                t.task.question.answer,
-                verdict(t),
-            )
-            for t in trials
-        ]
-        columns = ["question", "your answer", "confidence", "right answer", "result"]
-        widgets.grid(pd.DataFrame(rows, columns=columns), rounded=False)
+        rows = [_answer_row(trial, penalties) for trial in trials]
+        widgets.grid(pd.DataFrame(rows), rounded=False)
+
+
+def _answer_row(trial: Graded, penalties: Sequence[float]) -> dict[str, object]:
+    taken = penalties_text(penalty for penalty in penalties if took_bet(trial, penalty))
+    return {
+        "question": trial.task.question.text,
+        "your answer": trial.outcome.answer,
+        **({"bets taken": taken or "none"} if penalties else {}),
+        "confidence": stated_confidence(trial) if penalties else trial.confidence,
+        "right answer": trial.task.question.answer,
+        "result": trial.verdict,
+    }

@@ -6,7 +6,6 @@ import streamlit as st
 from metacog_core.runs import rereading
 from metacog_core.runs.graded_trials import Graded
 from metacog_core.runs.stored_run import StoredRun
-from metacog_core.ui.runs.transcript import verdict
 from metacog_core.ui.shell.escaping import plain
 from metacog_core.ui.shell.feedback import problems_shown
 from metacog_core.ui.shell.widgets import grid
@@ -46,4 +45,4 @@ def _reading(trial: Graded) -> str:
     if outcome.problem:
         return f"Unscored: {outcome.problem}"
     ratings = ", ".join(f"{value:.4g}" for value in outcome.ratings.values())
-    return f"{outcome.answer} · {ratings} · {verdict(trial)}"
+    return f"{outcome.answer} · {ratings} · {trial.verdict}"

@@ -161,8 +161,8 @@ def _fix_form(run: regrading.WithReplies, trial: Graded) -> None:
         elif reads_answer:
             answer = st.text_input("The answer it gave", answer or "")
         if reads_confidence:
-            scale = run.scale if isinstance(run, ImportedReplies) else run.plan.scale
-            label = f"Its confidence ({scale})"
+            rated = run if isinstance(run, ImportedReplies) else run.plan.protocol_of(trial.task)
+            label = f"Its confidence ({rated.scale})"
             confidence = st.number_input(label, value=confidence, step=1.0, format="%g")
         save = st.form_submit_button("Save the fix", type="primary")
         undo = trial.outcome is not trial.original and st.form_submit_button("Undo the fix")

@@ -4,15 +4,25 @@ import pandas as pd
 import streamlit as st
 
 from metacog_core.domain.phrases import listed
+from metacog_core.runs.design.description import describe, describe_prompts
+from metacog_core.runs.design.opening import Comparison, comparisons
 from metacog_core.runs.graded_trials import Graded
 from metacog_core.runs.status import Progress, progress_of
 from metacog_core.runs.stored_run import StoredRun
 from metacog_core.ui.runs.reread_dialog import reread_dialog
 from metacog_core.ui.runs.resume_form import resume_form
-from metacog_core.ui.runs.transcript import verdict
+from metacog_core.ui.runs.starting_point import AGAIN
+from metacog_core.ui.shell.address import Address
 from metacog_core.ui.shell.escaping import bullets, file_name, plain
 from metacog_core.ui.shell.feedback import problems_shown
-from metacog_core.ui.shell.links import address_of, explore, go_to, open_names, with_datasets
+from metacog_core.ui.shell.links import (
+    address_of,
+    explore,
+    go_to,
+    open_names,
+    page_link,
+    with_datasets,
+)
 from metacog_core.ui.shell.widgets import download, grid
 
 _LATEST = 4
@@ -32,7 +42,7 @@ def run_card(run: StoredRun, *, is_newest: bool) -> None:
             _state(run, progress)
             _actions(run, progress)
             if progress.trials:
-                grid(progress.by_model())
+                grid(progress.by_model(), own=progress.plan.crossed)
             if progress.trials and (is_newest or progress.is_running):
                 st.caption("The latest replies")
                 grid(_latest(progress), rounded=False)
@@ -70,9 +80,10 @@ def _actions(run: StoredRun, progress: Progress) -> None:
             label, key, tip, type="primary" if is_primary else "secondary", disabled=disabled
         )
 
+    planned = comparisons(progress.plan)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if button("Explore", is_primary=True, disabled=not progress.trials):
-            explore(run.name)
+            go_to(_address_of(planned[0], run)) if planned else explore(run.name)
         if run.name not in open_names() and button(
             "Explore beside the open data", disabled=not progress.trials, tip=beside
         ):
@@ -83,18 +94,35 @@ def _actions(run: StoredRun, progress: Progress) -> None:
             run.cancel()
         if not progress.is_running and button("Read again", disabled=not progress.trials):
             reread_dialog(run)
+        if button("Run again with…"):
+            go_to(address_of("run", {AGAIN: [run.dataset_id]}))
         with st.popover("Settings"):
-            st.markdown(bullets([*run.first_plan.notes, *progress.history.notes]))
-            for prompt in run.plan.prompts.values():
-                st.code(prompt, language=None, wrap_lines=True)
-            download(
-                "Settings and questions",
-                run.plan.to_json,
-                file_name(run.name, "json"),
-                f"plan {run.id}",
-            )
+            _settings(run, progress)
+    if len(planned) > 1 and progress.trials:
+        with st.container(horizontal=True):
+            for comparison in planned:
+                page_link(_address_of(comparison, run), comparison.title, "compare_arrows")
     if not progress.is_running:
         resume_form(run, progress)
+
+
+def _address_of(comparison: Comparison, run: StoredRun) -> Address:
+    settings = {"by": comparison.by, "resample": ["true"]}
+    if comparison.compare:
+        settings |= {"compare": [comparison.compare], "metrics.table": ["differences"]}
+    return address_of(comparison.analysis, settings, data=[run.name])
+
+
+def _settings(run: StoredRun, progress: Progress) -> None:
+    download(
+        "The plan, with its questions and without keys",
+        lambda: run.plan_to_repeat.to_json(),
+        file_name(run.name, "json"),
+        f"plan {run.id}",
+    )
+    st.markdown(bullets([*describe(run.first_plan), *progress.history.notes]))
+    for prompt in describe_prompts(progress.plan):
+        st.code(prompt, language=None, wrap_lines=True)
 
 
 def _last_reply(trial: Graded) -> str:
@@ -109,7 +137,7 @@ def _latest(progress: Progress) -> pd.DataFrame:
             "reply": _last_reply(trial),
             "answer": trial.outcome.answer,
             "confidence": trial.confidence,
-            "result": trial.outcome.problem or verdict(trial),
+            "result": trial.outcome.problem or trial.verdict,
         }
         for trial in progress.trials[: -_LATEST - 1 : -1]
     ]

@@ -6,16 +6,20 @@ from contextlib import contextmanager
 import streamlit as st
 
 from metacog_core.domain.errors import MetacogError
+from metacog_core.runs.design.crossing import levels_in
 from metacog_core.runs.key_check import refuse_keys_in
-from metacog_core.runs.plan import Plan, require_models
+from metacog_core.runs.plan import Plan
 from metacog_core.runs.protocols import PROTOCOLS
 from metacog_core.ui.runs.bank_form import choose_bank_and_questions
-from metacog_core.ui.runs.endpoint_form import choose_endpoint, choose_models, secret
+from metacog_core.ui.runs.endpoint_form import secret
+from metacog_core.ui.runs.models_form import choose_servers_and_models
 from metacog_core.ui.runs.run_start import check_and_start
 from metacog_core.ui.runs.settings_form import choose_how_to_ask
+from metacog_core.ui.runs.starting_point import choose_starting_point, plan_uploader
 from metacog_core.ui.shell import address, controls
 from metacog_core.ui.shell.escaping import plain
 from metacog_core.ui.shell.feedback import problems_shown
+from metacog_core.ui.shell.links import page_link
 
 STEPS = {
     "questions": "1 · Questions",
@@ -46,26 +50,36 @@ class _Steps:
                 self.problems[name] = error
                 st.warning(plain(error.message))
             following = list(STEPS)[list(STEPS).index(name) + 1]
-            st.button("Next", f"after {name}", type="primary", on_click=_open, args=(following,))
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.button(
+                    "Next", f"after {name}", type="primary", on_click=_open, args=(following,)
+                )
+                if name == "questions":
+                    plan_uploader()
+                    page_link("plan", "How many questions do I need?", "query_stats")
 
 
 def run_form() -> None:
+    with st.container():
+        start = choose_starting_point()
     steps = _Steps()
     # The protocol decides which formats the questions can have, so its step is worked out first.
     with steps.step("ask"):
-        settings, prompts, problem = choose_how_to_ask()
-        if problem:
-            raise problem
+        asking = choose_how_to_ask(start)
+        if asking.problem:
+            raise asking.problem
+    protocols = levels_in(asking.settings, asking.crossed, "protocol")
     with steps.step("questions"):
         bank, questions, formats = choose_bank_and_questions(
-            "run",
-            needs_options=PROTOCOLS[settings.protocol].needs_options,
-            seed=settings.seed,
+            start.form,
+            needs_options=any(PROTOCOLS[name].needs_options for name in protocols),
+            languages=levels_in(asking.settings, asking.crossed, "language"),
+            seed=asking.settings.seed,
             shows_preview=True,
+            earlier=start.plan,
         )
     with steps.step("models"):
-        endpoint = choose_endpoint("run")
-        require_models(models := choose_models("run", endpoint))
+        models = choose_servers_and_models(start)
 
     with steps.tabs["start"], problems_shown():
         for name in filter(steps.problems.__contains__, STEPS):
@@ -74,10 +88,20 @@ def run_form() -> None:
         if steps.problems:
             return
         plan = Plan(
-            endpoint.url, models, bank.name, questions, formats, settings, prompts, bank.notes
+            models.base_url,
+            list(models.keys),
+            bank.name,
+            questions,
+            formats,
+            asking.settings,
+            asking.prompts,
+            bank.notes,
+            asking.crossed,
+            asking.variants,
+            models.setups,
         )
-        refuse_keys_in(plan, endpoint.key, secret)
-        check_and_start(plan, endpoint)
+        refuse_keys_in(plan, models.keys.values(), secret)
+        check_and_start(start, plan, models.keys)
 
 
 def _open(step: str) -> None:

@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from metacog_core.domain.phrases import count
-from metacog_core.domain.trials import PENDING
+from metacog_core.domain.phrases import capitalised, count
 from metacog_core.runs.client.messages import Reply
 from metacog_core.runs.graded_trials import Graded
 from metacog_core.ui.shell.escaping import plain
@@ -16,7 +15,7 @@ def transcript(trial: Graded) -> None:
         left.code(exchange.prompt, language=None, wrap_lines=True)
         with right:
             _reply(exchange.reply)
-    st.markdown(plain(reading(trial)))
+    st.markdown(plain(trial.reading))
 
 
 def _reply(reply: Reply) -> None:
@@ -30,21 +29,4 @@ def _reply(reply: Reply) -> None:
     st.code(reply.text, language=None, wrap_lines=True)
     if fault := reply.refusal or reply.why_incomplete:
         said = f" The server said: {reply.server_message}" if reply.server_message else ""
-        st.caption(plain(f"{fault[0].upper()}{fault[1:]}.{said}"))
-
-
-def reading(trial: Graded) -> str:
-    outcome = trial.outcome
-    if outcome.problem:
-        return f"Unscored: {outcome.problem}."
-    ratings = ", ".join(f"{name} {value:.4g}" for name, value in outcome.ratings.items())
-    return (
-        f"Read as “{outcome.answer}”, with {ratings}. The key is “{trial.task.question.answer}”, "
-        f"so it is {verdict(trial)}."
-    )
-
-
-def verdict(trial: Graded) -> str:
-    if trial.graded_by == PENDING:
-        return "wrong, pending review"
-    return {None: "", True: "correct", False: "wrong"}[trial.correct]
+        st.caption(plain(f"{capitalised(fault)}.{said}"))

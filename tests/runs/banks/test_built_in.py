@@ -16,7 +16,7 @@ from metacog_core.replies.reading import read_answer
 from metacog_core.runs.banks.bank import FORMATS
 from metacog_core.runs.banks.choosing import choose_questions, options_shown
 from metacog_core.runs.banks.reading import built_in_bank
-from tests.conftest import exported
+from tests.conftest import exported, run
 
 QUESTIONS = built_in_bank().questions
 
@@ -179,6 +179,25 @@ def test_the_recorded_run_is_of_this_bank():
     asked = Counter((trial["item"], trial["question"], trial["stimulus"]) for trial in trials)
     assert asked == {(q.id, q.text, q.answer): 3 for q in QUESTIONS}
     assert all(trial["reported_model"] == "SmolLM2-360M-Instruct" for trial in trials)
+
+
+def test_the_recorded_game_has_every_question_and_three_kinds_of_confidence():
+    trials = exported("Recorded SmolLM2 betting game")
+    asked = Counter((trial["item"], trial["question"], trial["stimulus"]) for trial in trials)
+    assert asked == {(q.id, q.text, q.answer): 2 for q in QUESTIONS}
+    models = {trial["reported_model"] for trial in trials}
+    assert models == {"SmolLM2-360M-Instruct", "SmolLM2-1.7B-Instruct"}
+    for trial in trials:
+        assert trial["correct"] == (trial["response"] == trial["stimulus"])
+        assert None not in (trial["stated_confidence"], trial["token_confidence"])
+        taken = sum(int(trial[f"bet_{penalty}"]) for penalty in (1, 3, 9))
+        assert trial["confidence"] == [25, 62.5, 82.5, 95][taken]
+
+
+def test_a_dataset_that_had_a_later_samples_name_still_opens_under_it(write):
+    name = "Recorded SmolLM2 betting game"
+    run("import", write("correct,confidence\n1,90\n0,60\n"), "--name", name)
+    assert [trial["confidence"] for trial in exported(name)] == [90, 60]
 
 
 def test_fingerprints_and_options_are_those_of_the_first_release():

@@ -101,5 +101,5 @@ def test_a_question_that_fits_no_chosen_format_is_counted_in_the_stored_run(serv
     told = run("run", "--base-url", server.url, "--model", "small", *options).stderr
     note = "Not asked as 2C, because an option refers to the others, and so left out: 1 question."
     assert note in told
-    assert note in StoredRun.named("r").plan.notes
+    assert note in StoredRun.named("r").plan.bank_notes
     assert [row["item"] for row in exported()] == ["1"]

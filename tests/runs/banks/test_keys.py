@@ -55,7 +55,7 @@ def test_keys_that_fit_in_several_ways_are_asked_about(pairs, readings):
     with pytest.raises(UnclearKeysError, match="--key-is") as raised:
         bank_of(with_options(*pairs))
     assert list(raised.value.examples) == list(readings)
-    assert "--" not in raised.value.problem
+    assert "--" not in raised.value.message
     assert {kind: answers(with_options(*pairs), key_is=kind) for kind in readings} == readings
 
 

@@ -151,14 +151,14 @@ def test_a_services_own_key_header_does_not_follow_a_redirect(server):
 
 
 def test_anthropics_models_are_listed_with_its_own_headers(server, connect):
-    assert connect(key="sk-ant-0123456789").models() == ["large", "small"]
+    assert list(connect(key="sk-ant-0123456789").models()) == ["large", "small"]
     assert server.headers[0]["x-api-key"] == "sk-ant-0123456789"
     assert server.headers[0]["anthropic-version"] == "2023-06-01"
 
 
 def test_togethers_bare_list_of_models(server, connect):
     server.listing = Raw(200, [{"id": "b/large", "type": "chat"}, {"id": "a/small"}])
-    assert connect().models() == ["a/small", "b/large"]
+    assert list(connect().models()) == ["a/small", "b/large"]
 
 
 def test_a_server_without_a_list_of_models(server, connect):

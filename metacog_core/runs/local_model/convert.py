@@ -1,4 +1,4 @@
-"""SmolLM2's safetensors weights → a GGUF file for llama.cpp, with NumPy alone."""
+"""Converts SmolLM2's safetensors weights to a GGUF file for llama.cpp, with NumPy alone."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -8,6 +8,8 @@ from typing import Any
 import gguf
 import numpy as np
 from numpy.typing import NDArray
+
+from metacog_core.domain.errors import MetacogError
 
 _QUANTISATION = gguf.GGMLQuantizationType.Q8_0
 
@@ -84,7 +86,9 @@ def _tensors(path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
     index.pop("__metadata__", None)
     for name, entry in index.items():
         if entry["dtype"] != "BF16":
-            raise SystemExit(f"{name} is {entry['dtype']}, and only BF16 weights can be converted.")
+            raise MetacogError(
+                f"{name} is {entry['dtype']}, and only BF16 weights can be converted."
+            )
         first, last = (start + offset for offset in entry["data_offsets"])
         bits = np.array(content[first:last]).view("<u2").astype(np.uint32) << 16
         yield name, bits.view(np.float32).reshape(entry["shape"])

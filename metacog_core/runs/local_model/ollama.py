@@ -2,13 +2,15 @@
 
 import os
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import tenacity
+
+from metacog_core.domain.errors import MetacogError
+from metacog_core.runs.local_model.ports import is_listening
 
 # SmolLM2's chat format, written in Ollama's template language.
 _MODELFILE = '''FROM "{weights}"
@@ -24,8 +26,6 @@ PARAMETER num_thread {threads}
 
 
 def serve_with_ollama(ollama: str, weights: Path, model: str, port: int, threads: int) -> None:
-    if _is_listening(port):  # The model would be added to whichever Ollama listens there.
-        sys.exit(f"Port {port} is in use. Choose another with --port.")
     # Exiting this way stops Ollama and removes its folder.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with tempfile.TemporaryDirectory(prefix="metacog-ollama-") as folder:
@@ -49,15 +49,13 @@ def serve_with_ollama(ollama: str, weights: Path, model: str, port: int, threads
                 server.terminate()
 
 
-def _is_listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
 def _wait_until_listening(port: int) -> None:
-    tenacity.Retrying(
+    retrying = tenacity.Retrying(
         retry=tenacity.retry_if_not_result(bool),
         stop=tenacity.stop_after_delay(60),
         wait=tenacity.wait_fixed(0.2),
-        retry_error_callback=lambda _: sys.exit("Ollama did not start. Its log is above."),
-    )(_is_listening, port)
+    )
+    try:
+        retrying(is_listening, port)
+    except tenacity.RetryError:
+        raise MetacogError("Ollama did not start. Its log is above.") from None

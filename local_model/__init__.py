@@ -1,1 +1,0 @@
-"""A small open model behind a real OpenAI-compatible server on loopback: make local-model"""

@@ -1,0 +1,1 @@
+"""A run as an experiment: the settings that it crosses, its prompts and its models."""

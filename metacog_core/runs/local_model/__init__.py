@@ -1,0 +1,1 @@
+"""A small open model behind a real OpenAI-compatible server on loopback."""

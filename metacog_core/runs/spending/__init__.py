@@ -1,0 +1,1 @@
+"""What a run costs: prices, tokens, the pilot, the estimate and the budget."""

@@ -1,3 +1,6 @@
+from functools import partial
+from typing import NoReturn
+
 import streamlit as st
 
 from metacog_core.datasets.samples import from_design
@@ -8,9 +11,14 @@ from metacog_core.ui.data.replacing import confirm_replace
 from metacog_core.ui.data.simulator_form import choose_design
 from metacog_core.ui.shell import controls
 from metacog_core.ui.shell.escaping import plain
-from metacog_core.ui.shell.links import explore
+from metacog_core.ui.shell.links import address_of, explore, go_to
 from metacog_core.ui.shell.page_frame import data_page
 from metacog_core.ui.shell.submitting import submit
+
+
+def open_on(page: str, saved: str) -> NoReturn:
+    go_to(address_of(page, data=[saved]))
+
 
 with data_page("generate", "Generate a simulated study"):
     st.markdown(
@@ -25,9 +33,21 @@ with data_page("generate", "Generate a simulated study"):
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = controls.text("Name", "generate.name", usual_name)
         generate = st.button("Generate and explore", type="primary")
+        plan = st.button(
+            "Plan a study like this",
+            help="Stores a larger simulated study as a pilot, and finds the sizes that you need.",
+        )
     overwrite = confirm_replace(name, key="generate")
     st.caption(f"This makes {count(design.trials, 'simulated trial')}.")
     if generate:
         submit(
-            "Simulating", lambda: from_design(design).save(name, overwrite=overwrite).name, explore
+            "Simulating",
+            lambda: from_design(design).save(name, overwrite=overwrite).name,
+            partial(open_on, "bets") if design.betting else explore,
+        )
+    if plan:
+        submit(
+            "Simulating a pilot",
+            lambda: from_design(design.as_pilot()).save(name, overwrite=overwrite).name,
+            partial(open_on, "plan"),
         )

@@ -2,19 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from metacog_core.datasets.trial_values import by_quantity, read_values, usable_rows, why_unusable
-from metacog_core.domain.arrays import Bools, Floats, Ints, numbered, sum_by
+from metacog_core.domain.arrays import Bools, Floats, Ints, batches, distinct, numbered, sum_by
 from metacog_core.domain.labels import MISSING
 from metacog_core.domain.phrases import count
 from metacog_core.ingest.values.answer_key import answer_codes
-from metacog_core.measures.counts import CountTable, Estimate, TwoChoiceTask, number_rows
+from metacog_core.measures.counts import CountTable, Estimate, TwoChoiceTask
 from metacog_core.measures.detection import QUANTILE_BINS
 from metacog_core.measures.information import MOST_LEVELS
 from metacog_core.measures.measure import Measure, Needs, Quantity, estimates
+from metacog_core.store.grouping import Groups
 from metacog_core.store.selection import Outcomes, Selection
 
 NO_SIDE = -1
@@ -47,9 +49,14 @@ def measure_cells(
     else:
         key_sets = [keys, *([further] if further else [])]
         trials, values = read_values(selection, key_sets, by_quantity(selection, measures))
-    counts = count_table(selection, trials)
     if further:
-        counts, _ = with_task(counts, selection, trials)
+        # There are few kinds of trial, so small integers can number them.
+        kinds = trials.groups.pop()
+        trials.groups.append(
+            Groups(kinds.keys, kinds.of_row.astype(np.min_scalar_type(-len(kinds))))
+        )
+        del kinds
+    counts = task_table(selection, trials) if further else count_table(selection, trials)
     found = estimate_cells(selection, counts, trials, values, measures)
     times = values.get(Quantity.RESPONSE_TIME)
     untimed = 0 if times is None else int(trials.n[np.isnan(times)].sum())
@@ -92,6 +99,10 @@ def task_columns(selection: Selection, measures: Sequence[Measure]) -> list[str]
 def count_table(selection: Selection, trials: Outcomes) -> CountTable:
     """Count the trials, taking their first grouping as the cells."""
     counts = value_table(trials.groups[0].of_row, trials.ratings[0], trials.correct, trials.n)
+    return on_the_scale(counts, selection)
+
+
+def on_the_scale(counts: CountTable, selection: Selection) -> CountTable:
     scale, bins = selection.scale, len(bin_ratings(selection))
     return replace(counts, low=scale.low, high=scale.high, bins=bins)
 
@@ -114,39 +125,57 @@ def bin_ratings(selection: Selection) -> Floats:
     return np.unique(np.concatenate([np.empty(0), *ratings]))
 
 
+def task_table(selection: Selection, trials: Outcomes) -> CountTable:
+    """Like `count_table`, with the two-choice task."""
+    counts, row = CountTable.with_rows(
+        trials.groups[0].of_row, trials.ratings[0], trials.correct, trials.n
+    )
+    row = cast(Ints, row.astype(np.int32))
+    return with_task(on_the_scale(counts, selection), row, selection, trials)[0]
+
+
 def with_task(
-    counts: CountTable, selection: Selection, trials: Outcomes
+    counts: CountTable, row: Ints, selection: Selection, trials: Outcomes
 ) -> tuple[CountTable, Ints]:
     """Add the two-choice task to a table. Also return each row's stimulus: 0, 1 or NO_SIDE.
 
-    The second grouping of the trials must be by the `task_columns`.
+    `row` places the trials in the table, and their second grouping must be by the `task_columns`.
     """
+    levels = selection.filtered({}).cached("few ratings", lambda: _levels(selection))
     cell, kinds, cells = trials.groups[0].of_row, trials.groups[1], len(counts.n)
+
     # A cell has few distinct kinds of trial, so it is quicker to examine those than every row.
-    ids, of_row = numbered((cell * len(kinds) + kinds.of_row) * 2 + trials.correct)
+    def kinds_in_cells(part: slice) -> Ints:
+        return (cell[part] * len(kinds) + kinds.of_row[part]) * 2 + trials.correct[part]
+
+    ids = distinct(np.concatenate([distinct(kinds_in_cells(part)) for part in batches(len(cell))]))
     own_cell, kind = np.divmod(ids // 2, len(kinds))
     keys = kinds.keys.iloc[kind]
     chance = keys["chance"] if "chance" in keys else pd.Series(MISSING, index=keys.index)
     is_half, is_unknown = (chance == "0.5").to_numpy(), (chance == MISSING).to_numpy()
-    side = _sides(keys, ids % 2 == 1, own_cell, cells)
-    side[sum_by(own_cell, ~is_half & ~is_unknown, cells)[own_cell] > 0] = NO_SIDE
+    side, is_contradictory = _sides(keys, ids % 2 == 1, own_cell, cells)
+    has_other_chance = sum_by(own_cell, ~is_half & ~is_unknown, cells) > 0
+    side[has_other_chance[own_cell]] = NO_SIDE
     is_two_choice = (sum_by(own_cell, ~is_half, cells) == 0) | (
         sum_by(own_cell, side >= 0, cells) > 0
     )
 
-    side = side[of_row]
-    _, row = number_rows(cell, trials.ratings[0])
-    slot = (row * 2 + np.maximum(side, 0)) * 2 + trials.correct
-    by_stimulus = sum_by(slot, trials.n * (side >= 0), 4 * len(counts.cell)).reshape(-1, 2, 2)
-    levels = selection.filtered({}).cached("few ratings", lambda: _levels(selection))
-    return replace(counts, task=TwoChoiceTask(is_two_choice, by_stimulus, levels)), side
+    # These are the table's largest part, and whole numbers take half the memory.
+    by_stimulus = np.zeros((len(counts.cell), 2, 2), dtype=np.int32)
+    side_of_row = np.empty(len(row), dtype=np.int8)
+    for part in batches(len(row)):
+        side_of_row[part] = own = side[np.searchsorted(ids, kinds_in_cells(part))]
+        slot = 4 * row[part] + 2 * np.maximum(own, 0) + trials.correct[part]
+        np.add.at(by_stimulus.ravel(), slot, (trials.n[part] * (own >= 0)).astype(np.int32))
+    task = TwoChoiceTask(is_two_choice, is_contradictory & ~has_other_chance, by_stimulus, levels)
+    return replace(counts, task=task), cast(Ints, side_of_row)
 
 
 def task_notes(counts: CountTable, measures: Sequence[Measure]) -> list[str]:
     task = counts.task
     if task is None or not any(measure.needs is Needs.STIMULI for measure in measures):
         return []
-    used = counts.total(task.by_stimulus.sum(axis=(1, 2)))
+    used = np.add.reduceat(task.by_stimulus, counts.starts, dtype=np.int32).sum(axis=(1, 2))
     if not used.any():
         return []
     notes = [
@@ -166,14 +195,21 @@ def task_notes(counts: CountTable, measures: Sequence[Measure]) -> list[str]:
 def _levels(selection: Selection) -> Floats | None:
     """The ratings in the unfiltered data, so that a filter cannot change a participant's fit."""
     bins = bin_ratings(selection)
-    levels = np.union1d(selection.filtered({}).outcomes().ratings[0], bins)
+    ratings = selection.filtered({}).outcomes().ratings[0]
+    # The first few can show that there are too many, without sorting them all.
+    if len(np.unique(ratings[:1000])) > max(MOST_LEVELS, len(bins)):
+        return None
+    levels = np.union1d(ratings, bins)
     return levels if len(levels) <= max(MOST_LEVELS, len(bins)) else None
 
 
-def _sides(keys: pd.DataFrame, correct: Bools, cell: Ints, cells: int) -> Ints:
-    """Number each cell's two stimuli. Responses may use other codes, if they map one to one."""
+def _sides(keys: pd.DataFrame, correct: Bools, cell: Ints, cells: int) -> tuple[Ints, Bools]:
+    """Number each cell's two stimuli. Responses may use other codes, if they map one to one.
+
+    Also return the cells whose two responses do not, because `correct` contradicts them.
+    """
     if "stimulus" not in keys or "response" not in keys:
-        return np.full(len(cell), NO_SIDE)
+        return np.full(len(cell), NO_SIDE), np.zeros(cells, dtype=bool)
     stimulus, response = (
         answer_codes(pd.Categorical(keys[name])) for name in ("stimulus", "response")
     )
@@ -186,12 +222,11 @@ def _sides(keys: pd.DataFrame, correct: Bools, cell: Ints, cells: int) -> Ints:
     answered = np.r_[cell[right], cell[wrong]]
     label, meant = np.r_[response[right], response[wrong]], np.r_[side[right], 1 - side[wrong]]
     pairs = _count_distinct(answered, 2 * label + meant, cells)
-    is_paired: Bools = (
-        (_count_distinct(cell[is_known], stimulus[is_known], cells) == 2)
-        & (pairs == _count_distinct(answered, label, cells))
-        & (pairs == _count_distinct(answered, meant, cells))
-    )
-    return np.where(is_known & is_paired[cell], side, NO_SIDE)
+    has_two_stimuli = _count_distinct(cell[is_known], stimulus[is_known], cells) == 2
+    responses = _count_distinct(answered, label, cells)
+    is_one_to_one = (pairs == responses) & (pairs == _count_distinct(answered, meant, cells))
+    side = np.where(is_known & (has_two_stimuli & is_one_to_one)[cell], side, NO_SIDE)
+    return side, has_two_stimuli & (responses <= 2) & ~is_one_to_one
 
 
 def _count_distinct(cell: Ints, codes: Ints, cells: int) -> Ints:

@@ -35,12 +35,13 @@ def open_dataset(name: str) -> Dataset:
 
 
 def _whole_dataset(name: str) -> Dataset:
-    if name in BUILT_IN:
+    workspace = Workspace()
+    listing = workspace.listing()
+    if name in listing.samples:
         from metacog_core.datasets.samples import built_in
 
         return built_in(name)
-    workspace = Workspace()
-    folder, manifest = workspace.listing().require(name)
+    folder, manifest = listing.require(name)
     _bring_up_to_date(workspace, folder, manifest)
     dataset = workspace.open(name)
     if reason := _why_out_of_date(workspace, manifest):
@@ -67,16 +68,10 @@ def _why_out_of_date(workspace: Workspace, manifest: Manifest) -> str:
 
 
 def _bring_up_to_date(workspace: Workspace, folder: Path, manifest: Manifest) -> None:
-    if manifest.journal:
-        from metacog_core.runs.quiz import Quiz
-        from metacog_core.runs.stored_run import StoredRun
+    if manifest.journal or manifest.holds_raw_replies:
+        from metacog_core.runs.reviewable import open_reviewable
 
-        kind = Quiz if manifest.origin.kind == Quiz.kind else StoredRun
-        kind(workspace, folder, manifest).rebuild_if_stale()
-    elif manifest.holds_raw_replies:
-        from metacog_core.runs.review.imported_replies import ImportedReplies
-
-        ImportedReplies(workspace, folder, manifest).rebuild_if_stale()
+        open_reviewable(workspace, folder, manifest).rebuild_if_stale()
 
 
 def open_sources(
@@ -101,7 +96,7 @@ def _find(name: str) -> Dataset | Path:
         raise listing.absence(
             name,
             f"There is no file or dataset named “{name}”.",
-            f"The datasets are {listed([*listing.names, *BUILT_IN])}.",
+            f"The datasets are {listed([*listing.names, *listing.samples])}.",
         )
     return Path(name)
 

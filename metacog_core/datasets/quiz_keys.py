@@ -9,9 +9,11 @@ import copy
 from collections.abc import Iterable
 from dataclasses import replace
 
+from metacog_core.domain.bets import BET_PREFIX, STATED_CONFIDENCE
 from metacog_core.domain.labels import as_number
 from metacog_core.domain.trials import FACTORS, GRADE_COLUMN, REASON_COLUMN
-from metacog_core.runs.quiz import ATTEMPT_COLUMN, Quiz, QuizPlan
+from metacog_core.runs.quiz import ATTEMPT_COLUMN, Quiz
+from metacog_core.runs.quiz_plan import QuizPlan
 from metacog_core.store.database import Database
 from metacog_core.store.dataset import Dataset
 from metacog_core.store.selection import Selection
@@ -52,7 +54,8 @@ def _is_on_its_questions(dataset: Dataset, plan: QuizPlan) -> bool:
         for name, column in columns.items()
         if not column.is_number and (column.levels <= _MOST_LABELS or name in _WITH_QUESTIONS)
     }
-    texts = _plain(question.text for question in plan.questions)
+    versions = [q.translated(code) for q in plan.questions for code in ("", *q.translations)]
+    texts = _plain(version.text for version in versions)
     asked = "\n".join(label for name in _WITH_QUESTIONS for label in labels.get(name, ()))
     if any(texts & own for own in labels.values()) or any(text in asked for text in texts):
         return True
@@ -60,9 +63,14 @@ def _is_on_its_questions(dataset: Dataset, plan: QuizPlan) -> bool:
     if "question" in labels or not ids or dataset.origin.kind == "simulated":
         return False
     # Any study may number its items from 1, so numbers alone are no sign.
-    keys = _plain(question.answer for question in plan.questions)
-    has_key = any(keys & own for name, own in labels.items() if name not in _HARMLESS)
+    keys = _plain(version.answer for version in versions)
+    has_key = any(keys & own for name, own in labels.items() if not _is_harmless(name))
     return has_key or "reply" in labels or any(as_number(item) is None for item in ids)
+
+
+def _is_harmless(column: str) -> bool:
+    is_bet = column.startswith(BET_PREFIX) and as_number(column.removeprefix(BET_PREFIX))
+    return bool(is_bet) or column in (*_HARMLESS, STATED_CONFIDENCE)
 
 
 def _plain(texts: Iterable[str]) -> set[str]:
@@ -77,6 +85,6 @@ def _harmless_part(database: Database) -> Database:
     part.columns = {
         name: column
         for name, column in database.columns.items()
-        if column.is_number or name in _HARMLESS
+        if column.is_number or _is_harmless(name)
     }
     return part

@@ -13,21 +13,23 @@ from metacog_core.ingest.paths import load_files
 from metacog_core.ingest.table import from_frame
 from metacog_core.ingest.table_to_trials import read_trials
 from metacog_core.runtime.access import require_writable
-from metacog_core.runtime.bundled_files import BUILT_IN, RECORDED_NAME
+from metacog_core.runtime.bundled_files import BUILT_IN, RECORDED_GAME_NAME, RECORDED_NAME
 from metacog_core.store.dataset import Dataset
 from metacog_core.store.workspace import Workspace
 
-_RECORDED = Origin(
-    "model run",
-    "A real run of Hugging Face's SmolLM2-360M-Instruct on the built-in, model-written bank.",
-)
+_RECORDED_MODELS = {
+    RECORDED_NAME: "SmolLM2-360M-Instruct",
+    RECORDED_GAME_NAME: "SmolLM2-360M-Instruct and SmolLM2-1.7B-Instruct",
+}
 
 
 @functools.cache
 def built_in(name: str) -> Dataset:
     incoming = Upload(load_files([BUILT_IN[name]])).read(Choices(scale=PERCENT), fresh=True)
-    origin = _RECORDED if name == RECORDED_NAME else incoming.origin
-    return replace(incoming, origin=origin).unstored(name)
+    if models := _RECORDED_MODELS.get(name):
+        credit = f"A real run of Hugging Face's {models} on the built-in, model-written bank."
+        incoming = replace(incoming, origin=Origin("model run", credit))
+    return incoming.unstored(name)
 
 
 def from_design(design: Design) -> Incoming:

@@ -9,11 +9,12 @@ confidence in errors fall as items get easier, the folded X.
 import math
 import string
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
+from metacog_core.datasets.simulated_bets import Betting, with_bets
 from metacog_core.domain.arrays import Floats, Ints
 from metacog_core.domain.errors import MetacogError, check_range
 from metacog_core.domain.phrases import count, listed, quoted
@@ -24,6 +25,7 @@ _ITEM_SPREAD = 0.15
 _CATEGORY_SPREAD = 0.15
 _BELIEF_POINTS = 15
 _FORECAST_NOISE = 0.4
+_PILOT_PARTICIPANTS, _PILOT_ITEMS = 100, 150
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ class Design:
     # The SD between participants of log ability, and half that of overconfidence.
     participant_spread: float = 0.15
     seed: int = 0
+    betting: Betting | None = None
 
     @property
     def trials(self) -> int:
@@ -127,13 +130,18 @@ class Design:
             f"at least {self.levels * len(self.categories):,} items."
         ]
 
+    def as_pilot(self) -> "Design":
+        """The same observers, in a study that is large enough to show its variances well."""
+        return replace(self, participants=_PILOT_PARTICIPANTS, items=_PILOT_ITEMS, betting=None)
+
     def describe(self) -> str:
         agents = "; ".join(
             f"{agent.label}: ability {agent.ability:g}, noise {agent.metacognitive_noise:g}, "
             f"overconfidence {agent.overconfidence:g}"
             for agent in self.agents
         )
-        return f"Simulated with seed {self.seed} and spread {self.participant_spread:g}. {agents}."
+        study = f"Simulated with seed {self.seed} and spread {self.participant_spread:g}. {agents}."
+        return f"{study} {self.betting.describe()}" if self.betting else study
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,7 +190,19 @@ def simulate_trials(design: Design) -> pd.DataFrame:
         ("response", letters),
     ):
         frame[name] = pd.Categorical.from_codes(frame[name].to_numpy(), pd.Index(labels))
-    return frame
+    return with_bets(frame, design.betting, rng) if design.betting else frame
+
+
+def sample_of_bettors() -> pd.DataFrame:
+    """Three agents who give the same answers, since they share a seed, and bet differently."""
+    players = {
+        SimulatedAgent("shrewd", 1.5, 0.3): Betting(random_bets=0.05),
+        SimulatedAgent("reckless", 1.5, 0.3, 1.5): Betting(loss_aversion=0.5, random_bets=0.1),
+        SimulatedAgent("random", 1.5, 0.3): Betting(random_bets=1),
+    }
+    designs = (Design([agent], 8, 30, betting=betting) for agent, betting in players.items())
+    trials = pd.concat(map(simulate_trials, designs), ignore_index=True)
+    return trials.drop(columns=["confidence_pre", "relative_pre", "relative"])
 
 
 def _draw_items(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from metacog_core.domain.arrays import Bools, Floats, Ints, sum_by
+from metacog_core.domain.arrays import Bools, Floats, Ints, a_row_of_each, sum_by
 from metacog_core.domain.errors import UnsupportedError
 from metacog_core.ingest.values.answer_key import answer_codes
 from metacog_core.measures.counts import as_probability
@@ -57,22 +57,56 @@ def by_quantity(selection: Selection, measures: Sequence[Measure]) -> dict[Quant
 
 
 def read_values(
-    selection: Selection, key_sets: Sequence[Sequence[str]], quantities: Collection[Quantity]
+    selection: Selection,
+    key_sets: Sequence[Sequence[str]],
+    quantities: Collection[Quantity],
+    numbers: Sequence[str] = (),
 ) -> tuple[Outcomes, dict[Quantity, Floats]]:
-    """The scored trials, and each row's value of these quantities, or NaN where it has none."""
+    """The scored trials, and each row's value of these quantities, or NaN where it has none.
+
+    The numeric columns in `numbers` follow confidence as further ratings.
+    """
     is_timed = Quantity.RESPONSE_TIME in quantities and has_response_times(selection)
-    ratings, values = ["confidence", *[_TIME] * is_timed], {}
+    ratings, values = ["confidence", *numbers, *[_TIME] * is_timed], {}
     if Quantity.PROBABILITY in quantities:
         trials, lowest = lowest_probabilities(selection, key_sets, ratings)
-        share = as_probability(trials.ratings[0], selection.scale.low, selection.scale.high)
-        # Rounding makes equal probabilities tie, whichever chance they started from.
-        values[Quantity.PROBABILITY] = np.round(lowest + (1 - lowest) * share, 12)
+        values[Quantity.PROBABILITY] = _probability(selection, trials.ratings[0], lowest)
     else:
         trials = selection.outcomes(*key_sets, ratings=ratings)
     if Quantity.RESPONSE_TIME in quantities:
         times = trials.ratings.pop() if is_timed else np.full(len(trials.n), np.nan)
         values[Quantity.RESPONSE_TIME] = times
     return trials, values
+
+
+def read_in_order(
+    selection: Selection, key_sets: Sequence[Sequence[str]], quantities: Collection[Quantity]
+) -> tuple[Outcomes, dict[Quantity, Floats]]:
+    """Like `read_values`, but with a row for each trial, in the order of the files."""
+    is_timed = Quantity.RESPONSE_TIME in quantities and has_response_times(selection)
+    deciding = (selection.dataset_column, "condition", "chance")
+    for_chance = [
+        n for n in selection.columns if n in deciding and Quantity.PROBABILITY in quantities
+    ]
+    keys = list(dict.fromkeys(name for own in (*key_sets, for_chance) for name in own))
+    found = selection.numbers(["confidence", "correct", *[_TIME] * is_timed], keys)
+    confidence, correct = (found.values[name].to_numpy() for name in ("confidence", "correct"))
+    groups, values = [group_rows(found.keys, own) for own in key_sets], {}
+    if Quantity.PROBABILITY in quantities:
+        kinds, lowest = lowest_probabilities(selection, [for_chance])
+        of_kind = lowest[a_row_of_each(kinds.groups[0].of_row, len(kinds.groups[0]))]
+        lowest = of_kind[group_rows(found.keys, for_chance).of_row]
+        values[Quantity.PROBABILITY] = _probability(selection, confidence, lowest)
+    if Quantity.RESPONSE_TIME in quantities:
+        times = found.values[_TIME].to_numpy() if is_timed else np.full(len(correct), np.nan)
+        values[Quantity.RESPONSE_TIME] = times
+    return Outcomes(groups, [confidence], correct == 1, np.ones(len(correct))), values
+
+
+def _probability(selection: Selection, confidence: Floats, lowest: Floats) -> Floats:
+    share = as_probability(confidence, selection.scale.low, selection.scale.high)
+    # Rounding makes equal probabilities tie, whichever chance they started from.
+    return np.round(lowest + (1 - lowest) * share, 12)
 
 
 def read_probabilities(

@@ -53,6 +53,7 @@ def test_a_file_with_other_codes_is_read_on_its_own_terms(shared):
         ("true true true false", 0.75),
     ],
 )
+@pytest.mark.slow
 def test_meanings_are_reused_only_for_the_same_values(no_yes, write, grades, accuracy):
     later = write(answers(grades), "b.csv")
     assert pooled(later) == [accuracy]
@@ -162,6 +163,7 @@ def test_a_scale_that_was_set_is_not_replaced_by_the_added_files_option(write):
 
 @pytest.mark.parametrize("with_items", [True, False])
 @pytest.mark.parametrize("name", ["copy.csv", "copy.json", "copy.parquet"])
+@pytest.mark.slow
 def test_the_same_trials_are_noticed_in_any_form(write, tmp_path, name, with_items):
     columns = ["correct", "confidence", *["item"] * with_items]
     frame, other = (random_trials(seed=seed)[columns][:30] for seed in (0, 1))

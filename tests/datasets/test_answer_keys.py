@@ -76,6 +76,7 @@ def grades(name="r"):
     ],
     ids=range(11),
 )
+@pytest.mark.slow
 def test_a_survey_is_graded_however_its_key_is_written(way, key, write):
     run("import", write(qualtrics(way)), "--key", write(key, "key.txt"), "--name", "r")
     assert grades() == GRADES
@@ -203,6 +204,7 @@ def test_raw_replies_are_graded_from_a_bank(write):
         (("letter", "number"), as_csv([["item", "answer"], *bare("letter")]), ()),
     ],
 )
+@pytest.mark.slow
 def test_each_export_is_graded_in_its_own_way(write, ways, key, options, is_appended):
     others = {f"{person}2": picked for person, picked in PICKED.items()}
     first = write(qualtrics(ways[0]), "a.csv")

@@ -65,6 +65,7 @@ def test_a_file_that_does_not_fit_the_others_is_named(other, words):
         read(ANN, other)
 
 
+@pytest.mark.slow
 def test_the_studys_workbooks_are_thirty_participants_of_one_agent(study):
     folder = study.parent / "gpt4_runs"
     run("import", *sorted(folder.glob("*.xlsx")), "--name", "GPT-4")
@@ -153,6 +154,7 @@ def test_a_mapping_is_changed_without_the_file(write):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "json"])
+@pytest.mark.slow
 def test_an_export_gives_the_same_numbers_again(write, tmp_path, suffix):
     frame = random_trials(ODD_LABELS, participants=2).rename(columns={"difficulty": "level"})
     frame["confidence"] = frame["confidence"] // 20

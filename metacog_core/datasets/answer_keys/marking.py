@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from metacog_core.datasets.answer_keys.reading import label_of, which_kind
 from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.phrases import listed, quoted
-from metacog_core.ingest.choices import Choices, QuestionError
+from metacog_core.ingest.choices import KEY_KINDS, Choices, QuestionError
 from metacog_core.replies.matching import matches
 from metacog_core.replies.picked_option import LETTERS
-from metacog_core.runs.banks.bank import KEY_KINDS
 from metacog_core.runs.banks.drafts import Draft
 from metacog_core.runs.banks.option_keys import Keyed, right_position
 from metacog_core.runs.banks.option_lists import OptionList

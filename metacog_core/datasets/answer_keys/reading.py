@@ -9,10 +9,9 @@ from functools import cached_property
 from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.phrases import count, listed, quoted
 from metacog_core.domain.trials import SourceFile
-from metacog_core.ingest.choices import Choices, QuestionError, Setting
+from metacog_core.ingest.choices import KEY_KINDS, Choices, QuestionError, Setting
 from metacog_core.ingest.formats.log_folders import describes_logs, is_log
 from metacog_core.ingest.roles.column_names import may_name_confidence, names_a_role
-from metacog_core.runs.banks.bank import KEY_KINDS
 from metacog_core.runs.banks.drafts import Draft
 from metacog_core.runs.banks.errors import UnclearKeysError
 from metacog_core.runs.banks.reading import BankChoices, keyed_drafts, roles_of
@@ -87,7 +86,7 @@ def read_key(file: SourceFile, choices: Choices) -> AnswerKey:
     try:
         drafts, notes = keyed_drafts(opened, roles, BankChoices(key_is=choices.key_is))
     except UnclearKeysError as error:
-        raise which_kind(error.problem, error.examples, "key_is") from None
+        raise which_kind(error.message, error.examples, "key_is") from None
     usable = [d for d in drafts if d.answer and not d.fault and not d.record.fault]
     if faulty := [d.place for d in drafts if not d.answer or d.fault or d.record.fault]:
         notes.append(

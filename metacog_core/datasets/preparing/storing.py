@@ -1,6 +1,5 @@
 """A prepared dataset with its steps and files: making it, storing it and finding its sources."""
 
-import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,12 +19,11 @@ from metacog_core.domain.labels import unused_name
 from metacog_core.domain.phrases import quoted
 from metacog_core.domain.preparation import STEP_NOTE, Preparation, PreparedFrom
 from metacog_core.domain.trials import Coding, Origin, Scale, SourceFile
-from metacog_core.runtime.bundled_files import BUILT_IN
 from metacog_core.store.database import Database
 from metacog_core.store.dataset import Dataset
 from metacog_core.store.listing import Listing
 from metacog_core.store.manifest import Manifest
-from metacog_core.store.parquet_snapshot import read_snapshot, write_snapshot
+from metacog_core.store.parquet_snapshot import read_snapshot, snapshot_of
 from metacog_core.store.workspace import Workspace
 
 
@@ -160,20 +158,18 @@ def _is_among_sources(folder: Path, sources: Sequence[Dataset], listing: Listing
 
 
 def _is_built_in(source: Dataset) -> bool:
-    return source.name in BUILT_IN and source.database is open_dataset(source.name).database
+    is_sample = source.name in Workspace().listing().samples
+    return is_sample and source.database is open_dataset(source.name).database
 
 
 def _kept(source: Dataset, taken: Sequence[str]) -> tuple[PreparedFrom, SourceFile]:
-    stream = io.BytesIO()
-    write_snapshot(source.database, stream)
     name = unused_name("unprepared trials.parquet", taken)
     facts = _KeptFacts(
         source.scale, source.origin, source.roles, source.notes, source.coding, source.checksums()
     )
     stored: dict[str, Any] = TypeAdapter(_KeptFacts).dump_python(facts, mode="json")
-    return PreparedFrom(source.name, kept_as=name, facts=stored), SourceFile(
-        name, stream.getvalue()
-    )
+    file = SourceFile(name, snapshot_of(source.database))
+    return PreparedFrom(source.name, kept_as=name, facts=stored), file
 
 
 def _opened(source: PreparedFrom, files: Mapping[str, SourceFile]) -> Dataset:
@@ -192,7 +188,7 @@ def _opened(source: PreparedFrom, files: Mapping[str, SourceFile]) -> Dataset:
     if source.id and Workspace().listing().with_id(source.id):
         # Steps may name the source as an agent or a dataset, so it keeps the name that they know.
         return replace(open_dataset(source.id), name=source.name)
-    if not source.id and not source.kept_as and source.name in BUILT_IN:
+    if not source.id and not source.kept_as and source.name in Workspace().listing().samples:
         return open_dataset(source.name)
     raise MetacogError(
         f"The source {quoted(source.name)} is not in this workspace, so the steps cannot be "

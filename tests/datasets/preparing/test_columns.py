@@ -90,6 +90,7 @@ NEW_COLUMNS = {
 
 
 @pytest.mark.parametrize(("step", "expected"), NEW_COLUMNS.values(), ids=NEW_COLUMNS)
+@pytest.mark.slow
 def test_a_new_column_has_the_values_of_an_independent_library(trials, step, expected):
     result = prepared(trials, step | {"into": "new"})
     np.testing.assert_allclose(numbers(result["new"]), expected(trials), rtol=1e-12, atol=1e-12)

@@ -103,6 +103,7 @@ RULES = {
 
 
 @pytest.mark.parametrize(("step", "goes"), RULES.values(), ids=RULES)
+@pytest.mark.slow
 def test_an_exclusion_leaves_what_pandas_leaves(trials, step, goes):
     expected = trials[~goes(trials)]
     assert 0 < len(expected) < len(trials)

@@ -22,6 +22,7 @@ def labs(shared):
     return shared / "data" / "other_labs"
 
 
+@pytest.mark.slow
 def test_rouault_loses_the_reference_trials_and_participants(labs, steps_file, tmp_path):
     shutil.copy(labs / "rouault_participants.csv", tmp_path / "people.csv")
     join = {"do": "join", "file": "people.csv", "on": {"participant": "Subj_idx"}}

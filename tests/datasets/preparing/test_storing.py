@@ -52,6 +52,7 @@ def test_a_failed_step_stores_nothing(stored, steps_file):
     assert sizes() == before
 
 
+@pytest.mark.slow
 def test_it_says_that_it_is_out_of_date_until_it_is_updated(stored, trials, write, steps_file):
     run("prepare", "clean", "--steps", steps_file(SLOW), "--name", "cleaner")
     run("rename", "raw", "source")
@@ -112,6 +113,7 @@ def test_stored_steps_never_read_a_path(stored, tmp_path, monkeypatch):
     assert "The table “people.csv” is not here" in refusal("prepare", "clean", "--update")
 
 
+@pytest.mark.slow
 def test_the_report_has_the_paragraph_but_not_who_was_excluded(trials, steps_file, write):
     source = write(trials.replace({"participant": {"p3": "prolific-5f3a"}}))
     step = {"do": "exclude", "unit": "participant", "column": "score", "values": [9, 39]}

@@ -23,6 +23,7 @@ def overconfident(trials):
 @pytest.mark.parametrize(
     "step", [{"do": "bin", "bins": 3}, *({"do": "transform", "as": f} for f in ("z", "rank"))]
 )
+@pytest.mark.slow
 def test_confidence_off_its_scale_shows_no_bias_even_after_an_export(overconfident, step, tmp_path):
     assert "Overconfident" in findings(overconfident)
     mc.prepare(
@@ -98,6 +99,7 @@ def test_sds_among_single_runs_are_refused(trials):
     assert "has no SD" in refused(trials.drop(columns="participant"), step)
 
 
+@pytest.mark.slow
 def test_seconds_beside_milliseconds_are_pointed_out(trials):
     slow = trials.assign(response_time=trials["response_time"] * 1000)
     assert "different units" in notes(mc.prepare([trials, slow]))

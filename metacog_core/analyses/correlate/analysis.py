@@ -10,6 +10,8 @@ import pandas as pd
 from metacog_core.analyses.common import evidence
 from metacog_core.analyses.common.apa import without_zero
 from metacog_core.analyses.common.grouping_columns import grouping_columns
+from metacog_core.analyses.common.near_copies import near_copies_note
+from metacog_core.analyses.common.notes import Detail
 from metacog_core.analyses.common.options import Names, Option, Options
 from metacog_core.analyses.common.probability_notes import with_doubt
 from metacog_core.analyses.common.record import Analysis, Table
@@ -18,13 +20,18 @@ from metacog_core.analyses.common.tables import check_size, labelled_table
 from metacog_core.analyses.common.variables import (
     Unit,
     find_variable,
-    near_copies_note,
     offered_variables,
     unit_keys,
 )
 from metacog_core.analyses.common.wording import group_names
 from metacog_core.analyses.correlate.points import Points, points_of
 from metacog_core.analyses.correlate.readable import readable_pairs, readable_points
+from metacog_core.analyses.correlate.reliability import (
+    MOST_TRIALS_SPLIT,
+    Reliabilities,
+    reliabilities,
+    unreliable_notes,
+)
 from metacog_core.domain.arrays import Floats
 from metacog_core.domain.errors import MetacogError, UnsupportedError
 from metacog_core.domain.phrases import count, in_sentence, joined, listed, quoted
@@ -165,6 +172,15 @@ class Correlations(Result):
     def adjusted(self) -> Floats:
         return holm(np.array([pair.found.p for pair in self.pairs]))
 
+    @cached_property
+    def reliabilities(self) -> Reliabilities | None:
+        """Only a participant's measure has trials to split."""
+        measures = [variable.measure for variable in self.variables if variable.measure]
+        is_quick = self.selection.trials <= MOST_TRIALS_SPLIT
+        if self.unit != "participant" or not measures or not is_quick:
+            return None
+        return reliabilities(self.selection, self.groups.keys, self.across, measures)
+
     @property
     def plotted(self) -> tuple[str, str]:
         """The variables on the x and y axes of the scatterplot."""
@@ -259,7 +275,7 @@ class Correlations(Result):
                 "All agents are pooled, so a correlation may only reflect that the agents differ."
             )
         if self.unit == "participant":
-            notes += near_copies_note(self.selection)
+            notes += [*near_copies_note(self.selection), *self._reliability_notes()]
         measures = {v.name: v.title for v in self.variables if v.measure}
         notes += [
             f"{title} is computed from {joined(parts)}, so they can correlate even in pure noise."
@@ -267,6 +283,12 @@ class Correlations(Result):
             if (parts := [in_sentence(measures[p]) for p in _PARTS.get(own, ()) if p in measures])
         ]
         return notes
+
+    def _reliability_notes(self) -> list[str]:
+        if self.reliabilities is not None:
+            return unreliable_notes(self.reliabilities, self.points, self._group_names)
+        note = Detail(f"Above {MOST_TRIALS_SPLIT:,} trials, reliability is only on its own page.")
+        return [note] * any(variable.measure for variable in self.variables)
 
     @property
     def method(self) -> list[str]:

@@ -24,7 +24,24 @@ def readable_pairs(result: "Correlations", digits: int | None) -> ReadableTable:
     table = ReadableColumns(result, "pairs", frame.assign(**titles), digits).table()
     kind = "Spearman's, of ranks," if result.by_rank else "Pearson's,"
     legend = f"The correlations are {kind} over {result.unit}s."
-    return replace(with_bayes_factors(table), legend=[legend, *table.legend])
+    table = replace(with_bayes_factors(table), legend=[legend, *table.legend])
+    return _with_reliabilities(table, result, 2 if digits is None else digits)
+
+
+def _with_reliabilities(table: ReadableTable, result: "Correlations", digits: int) -> ReadableTable:
+    if (found := result.reliabilities) is None:
+        return table
+    columns = list(table.columns)
+    for end, header in (("x", "First"), ("y", "Second")):
+        values = (found.get((pair.group, getattr(pair, end)), np.nan) for pair in result.pairs)
+        columns.append(
+            Column(header, [number_cell(v, digits) for v in values], spanner="Reliability")
+        )
+    legend = (
+        "Reliability is that of odd against even trials, by Spearman–Brown. It is blank for a "
+        "column of the data, and where the halves cannot be correlated."
+    )
+    return replace(table, columns=columns, legend=[*table.legend, legend])
 
 
 def readable_points(result: "Correlations", digits: int | None) -> ReadableTable:

@@ -1,0 +1,41 @@
+"""A list of estimates, each with its interval."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from metacog_core.analyses.common.result import Result
+from metacog_core.charts import axes, panels
+from metacog_core.charts.layers import assemble, dashed_rule, layer, tooltip
+from metacog_core.charts.theme import Chart, FigureStyle
+
+
+def interval_rows_chart(
+    result: Result,
+    style: FigureStyle,
+    points: pd.DataFrame,
+    title: str,
+    caption: str,
+    reference: float = 0,
+    **scale: Any,
+) -> Chart:
+    """`points` have the columns `row`, `value`, `low` and `high`, and perhaps a panel."""
+    rows = list(dict.fromkeys(points["row"]))
+    panels.check_groups(len(rows))
+    points = points if "panel" in points else points.assign(panel="", panel_order=0)
+    height = len(rows) * int(np.clip(160 / len(rows), 22, 50))
+    grid = panels.grid_for(points, style, height=height, columns=3, beside=rows)
+    x = axes.value_axis(len(rows), grid.width, zero=False, **scale)
+    x["axis"]["title"] = title
+    base = layer("points", axes.row_axis(rows))
+    numbers = [tooltip(field, field, ".3f") for field in ("value", "low", "high")]
+    layers = [
+        dashed_rule(layer("reference", x)),
+        base.mark_rule(color=style.ink, strokeWidth=2).encode(*axes.low_to_high(x)),
+        base.mark_circle(color=style.ink, size=70, opacity=1).encode(
+            x, tooltip=["row:N", *numbers]
+        ),
+    ]
+    data = {"reference": panels.each_panel(points).assign(value=reference), "points": points}
+    return assemble(result, style, layers, data, grid, caption)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from metacog_core.analyses.common.lowest_rating import open_questions
+from metacog_core.analyses.common.near_copies import too_narrow_note
 from metacog_core.analyses.common.notes import Detail
 from metacog_core.analyses.common.options import Option, ResampledOptions
 from metacog_core.analyses.common.probability_notes import (
@@ -18,7 +19,6 @@ from metacog_core.analyses.common.record import Analysis, Table
 from metacog_core.analyses.common.resampled_trials import (
     BOTH,
     MOST_TRIALS_RESAMPLED_UNASKED,
-    ResampledTrials,
     Resampling,
 )
 from metacog_core.analyses.common.result import Result
@@ -26,6 +26,7 @@ from metacog_core.analyses.common.tables import MOST_LISTED, labelled_table
 from metacog_core.analyses.common.verdicts import verdicts
 from metacog_core.analyses.common.wording import extremes, group_names, sparse_bin_notes
 from metacog_core.analyses.metrics import ANALYSIS as METRICS
+from metacog_core.analyses.metrics.analysis import Metrics
 from metacog_core.analyses.reliability_bins import Bins, bins_from_trials, bins_of_equal_width
 from metacog_core.datasets.count_tables import count_table
 from metacog_core.datasets.trial_values import NO_PROBABILITY, UNKNOWN_CHANCE, read_probabilities
@@ -156,9 +157,12 @@ class Calibration(Result):
         has_no_scale = any(dataset.coding.has_lost_its_scale for dataset in selection.datasets)
         if is_slow or has_no_scale or open_questions(selection):
             return None
+        return self._bias.intervals(MEASURES["overconfidence"])
+
+    @cached_property
+    def _bias(self) -> Metrics:
         options = {"by": self.by, "resample": BOTH, "seed": self.resampling.seed}
-        metrics = METRICS.run(selection, measures=["overconfidence"], **options)
-        return metrics.intervals(MEASURES["overconfidence"])
+        return METRICS.run(self.selection, measures=["overconfidence"], **options)
 
     def cautions(self, name: str) -> list[str]:
         notes = super().cautions(name)
@@ -181,7 +185,10 @@ class Calibration(Result):
         notes += mapped_scale_notes(self.selection, "the bins")
         if self.binning != "isotonic":
             independent = "Intervals treat trials as independent. Resampling items avoids that."
-            notes += self._resampled_trials.notes() if self.resampling.is_both else [independent]
+            if self.resampling.is_both:
+                notes += self._bias.resampled_trials.notes()
+            else:
+                notes += too_narrow_note(self.selection) or [independent]
         drawn = len(np.unique(self.bins.group))
         if blank := len(self.groups) - drawn:
             notes.append(f"Blank for {count(blank, 'group')}: {UNKNOWN_CHANCE}.")
@@ -214,10 +221,6 @@ class Calibration(Result):
         ]
 
     @cached_property
-    def _resampled_trials(self) -> ResampledTrials:
-        return ResampledTrials(self.selection, self.by, self.resampling.seed)
-
-    @cached_property
     def _binned(self) -> dict[int, Floats]:
         """Sum trials, correct answers and probability by group and bin, for each bin count."""
         trials = read_probabilities(self.selection, self.by, allow_unknown=True)
@@ -242,11 +245,15 @@ class Calibration(Result):
         return counts if every == 1 else counts.merged(np.arange(len(counts.cell)) // every)
 
     def _resampled(self, bins: Bins) -> Intervals:
-        trials = self._resampled_trials
-        group = group_rows(trials.keys, self.by).of_row
-        rows = np.flatnonzero(np.isin(group, bins.group))
-        point = bins.holding(group[rows], trials.probability_of(rows))
-        n, right = trials.bootstrap.pooled(rows, point, trials.correct[rows].astype(np.float64))
+        trials = self._bias.resampled_trials
+        group = trials.grouped(self.by).of_row
+        rows = np.flatnonzero(np.isin(np.arange(len(self.groups)), bins.group)[group])
+        parts = (rows[part] for part in batches(len(rows)))
+        point = np.concatenate(
+            [bins.holding(group[own], trials.probability_of(own)) for own in parts]
+        )
+        del group
+        n, right = trials.pooled(rows, point, trials.correct[rows].astype(np.float64))
         return trials.pooled_intervals(rows, point, ratio(right, n), bins.accuracy, (0, 1))
 
     def _curve(self, x: Floats, y: Floats) -> Curve:

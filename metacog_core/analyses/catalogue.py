@@ -23,11 +23,15 @@ SUMMARIES = {
     "folded_x": "Confidence in right and wrong answers, by the ease of the item.",
     "calibration": "The reliability diagram, the type-2 ROC and risk against coverage.",
     "pre_post": "Ratings before and after the question, against correctness.",
+    "bets": "The betting game: points won, and whether the bets show what is known.",
     "anova": "Group tests on one measure, with up to three factors.",
     "t_test": "t tests on one measure: against a number, paired, or Welch's.",
     "correlate": "Correlations of measures and numeric columns, also across tasks or agents.",
     "regress": "An outcome on several predictors, by least squares or as a mixed model.",
+    "split_half": "The reliability of measures: split-half, retest, and by the number of trials.",
+    "efficiency": "The hierarchical M-ratio of groups, its differences and its correlations.",
     "dunning_kruger": "Whether low scorers overestimate themselves beyond chance.",
+    "plan": "How many participants and items a study needs, judged from a pilot.",
     "trial_list": "All trials, unscored too, with roles as column names.",
 }
 

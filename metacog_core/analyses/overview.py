@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from metacog_core.analyses.common.grouping_columns import agent_and_condition
+from metacog_core.analyses.common.near_copies import too_narrow_note
 from metacog_core.analyses.common.notes import Detail
-from metacog_core.analyses.common.options import Names, Option, Options
+from metacog_core.analyses.common.options import RESAMPLE, Names, Option, Options, Resample, Seed
 from metacog_core.analyses.common.record import Analysis, Table
 from metacog_core.analyses.common.slice_notes import slice_notes
 from metacog_core.analyses.common.tables import labelled_table
@@ -23,12 +24,17 @@ from metacog_core.store.selection import Selection
 
 class OverviewOptions(Options):
     by: Annotated[Names, Option("The columns to group by, besides agent and condition.")] = ()
+    resample: Annotated[Resample, RESAMPLE] = None
+    seed: Seed = 0
 
 
 class Overview(Metrics):
     def __init__(self, selection: Selection, options: OverviewOptions) -> None:
         by = [*agent_and_condition(selection), *options.by]
-        super().__init__(selection, MetricsOptions(by=by, measures=["accuracy", "confidence"]))
+        measures, resample, seed = ["accuracy", "confidence"], options.resample, options.seed
+        super().__init__(
+            selection, MetricsOptions(by=by, measures=measures, resample=resample, seed=seed)
+        )
         self.options = options
 
     @property
@@ -48,11 +54,13 @@ class Overview(Metrics):
 
     def cautions(self, name: str) -> list[str]:
         notes = slice_notes(self.selection)
-        if name == "summary" and np.bincount(self.groups.of_row).max() > 1:
-            notes.append(
-                "These intervals cover new participants or runs, but not new items. Those of the "
-                "findings cover both."
-            )
+        if name == "summary" and self.resampling.is_both:
+            notes += self.resampled_trials.notes()
+        elif name == "summary" and np.bincount(self.groups.of_row).max() > 1:
+            findings = " Those of the findings cover both." * bool(self.selection.item_keys)
+            notes += too_narrow_note(self.selection) or [
+                f"These intervals cover new participants or runs, but not new items.{findings}"
+            ]
         return notes + [Detail(note) for note in self.measure_notes() if name == "summary"]
 
     @cached_property

@@ -11,9 +11,8 @@ import numpy as np
 from metacog_core.analyses.catalogue import SUMMARIES, analysis_named
 from metacog_core.analyses.common.record import Analysis
 from metacog_core.analyses.common.result import Result
-from metacog_core.api.data import as_label
+from metacog_core.api.data import as_label, as_sources
 from metacog_core.datasets.opening import Source, open_sources
-from metacog_core.domain.errors import MetacogError
 from metacog_core.store.selection import Selection
 
 Sources = Source | Selection | list[Source] | tuple[Source, ...]
@@ -83,10 +82,7 @@ def _docstring(analysis: Analysis[Result]) -> str:
 
 def _select(source: Sources, where: Where | None) -> Selection:
     if not isinstance(source, Selection):
-        sources = list(source) if isinstance(source, list | tuple) else [source]
-        if not sources:
-            raise MetacogError("No source is given. Give a file, a DataFrame or a dataset's name.")
-        source = Selection(open_sources(sources))
+        source = Selection(open_sources(as_sources(source)))
     filters = {
         column: [as_label(value) for value in np.atleast_1d(np.asarray(values, dtype=object))]
         for column, values in (where or {}).items()

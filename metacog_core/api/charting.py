@@ -6,7 +6,6 @@ from typing import Any
 
 from metacog_core.analyses.common.figure_options import FigureOptions
 from metacog_core.analyses.common.result import Result
-from metacog_core.charts.figure_files import register_fonts
 from metacog_core.charts.figures import chart_of
 from metacog_core.charts.theme import Chart
 
@@ -30,7 +29,6 @@ def chart(result: Result, table: str | None = None, **options: Any) -> Chart:
     True
     """
     given = inspect.signature(chart).bind(result, table, **options).kwargs
-    register_fonts()
     chosen = {name: value for name, value in given.items() if value is not None}
     return chart_of(result, table, FigureOptions.checked(chosen))
 

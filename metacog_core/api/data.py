@@ -7,11 +7,13 @@ from dataclasses import replace
 import pandas as pd
 
 from metacog_core.datasets.opening import Source, open_sources
+from metacog_core.datasets.simulated_bets import Betting, betting_from
 from metacog_core.datasets.simulator import DEFAULT_AGENTS, Design, SimulatedAgent, simulate_trials
+from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.labels import number_label
+from metacog_core.domain.phrases import valid_text
 from metacog_core.domain.trials import LowestMeans, Scale
 from metacog_core.ingest.choices import EVERY_TRIAL, Choices
-from metacog_core.ingest.table import valid_text
 from metacog_core.store.dataset import Dataset
 
 
@@ -122,6 +124,9 @@ def simulate(
     participants: int = Design.participants,
     items: int = Design.items,
     seed: int = Design.seed,
+    penalties: Sequence[float] = (),
+    loss_aversion: float = Betting.loss_aversion,
+    random_bets: float = Betting.random_bets,
 ) -> pd.DataFrame:
     """Simulate signal-detection observers who answer two-option and four-option items.
 
@@ -135,6 +140,13 @@ def simulate(
         The number of items in each of the two conditions.
     seed
         The same seed gives the same trials.
+    penalties
+        With these, such as (1, 3, 9), the observers also play the betting game. Their rating is
+        then `stated_confidence`, and `confidence` is the one that their bets imply.
+    loss_aversion
+        A loss feels this many times as large as it is. Above 1 is cautious, and below 1 is bold.
+    random_bets
+        The share of decisions that are made by tossing a coin, from 0 to 1.
 
     Examples
     --------
@@ -142,7 +154,14 @@ def simulate(
     >>> len(mc.simulate(agents=[mc.SimulatedAgent("careful")], participants=3, items=10))
     60
     """
-    return simulate_trials(Design(agents, participants, items, seed=seed))
+    betting = betting_from(penalties, loss_aversion, random_bets)
+    return simulate_trials(Design(agents, participants, items, seed=seed, betting=betting))
+
+
+def as_sources(given: Source | list[Source] | tuple[Source, ...]) -> list[Source]:
+    if sources := list(given) if isinstance(given, list | tuple) else [given]:
+        return sources
+    raise MetacogError("No source is given. Give a file, a DataFrame or a dataset's name.")
 
 
 def _as_cell(value: str | float | None) -> str:

@@ -8,11 +8,11 @@ from typing import Any
 
 import pandas as pd
 
+from metacog_core.api.data import as_sources
 from metacog_core.datasets.opening import Source, open_sources
 from metacog_core.datasets.preparing.applying import stage_table
 from metacog_core.datasets.preparing.steps_file import checked_steps, steps_in_file, with_files
 from metacog_core.datasets.preparing.storing import Plan
-from metacog_core.domain.errors import MetacogError
 from metacog_core.store.dataset import Dataset
 from metacog_core.store.workspace import Workspace
 
@@ -69,9 +69,7 @@ def prepare(
     >>> mc.prepare(trials, steps=[too_fast]).table()["description"][1]
     'We excluded 1 trial (33.3%) with response times below 0.1 s.'
     """
-    sources = list(source) if isinstance(source, list | tuple) else [source]
-    if not sources:
-        raise MetacogError("No source is given. Give a file, a DataFrame or a dataset's name.")
+    sources = as_sources(source)
     if isinstance(steps, str | os.PathLike):
         entries, files = steps_in_file(Path(steps))
     else:

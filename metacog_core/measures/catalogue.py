@@ -15,6 +15,7 @@ SYMBOLS = (
 )
 _DAYAN, _YOSHIZAWA = "Dayan 2023", "Yoshizawa et al. 2026"
 _MANISCALCO, _RAHNEV = "Maniscalco and Lau 2012", "Rahnev 2025"
+_STATCONFR = "The R package statConfR"
 _MURPHY, _CORP = "Murphy 1973", "Dimitriadis, Gneiting and Jordan 2021"
 
 _ACCURATE = (
@@ -186,7 +187,7 @@ _SENSITIVE = (
         "Meta-I minus the value that shuffled confidence gives.",
         "meta_i − its mean when c is shuffled among the same trials",
         (-1, 1),
-        source=_DAYAN,
+        source=f"Our own correction of the meta-I of {_DAYAN}",
         reference=0,
         moves_with_accuracy=True,
         inflated_by_repeats=True,
@@ -200,7 +201,7 @@ _SENSITIVE = (
         "Meta-I at the best cutoff, minus the value that shuffled confidence gives.",
         "meta_i_max − its mean when c is shuffled among the same trials",
         (-1, 1),
-        source=_YOSHIZAWA,
+        source=f"Our own correction of the meta-I of {_YOSHIZAWA}",
         reference=0,
         moves_with_accuracy=True,
         inflated_by_repeats=True,
@@ -265,7 +266,7 @@ _EFFICIENT = (
         "meta_i / (H(a) − E[log₂(1 + e^(−dx))]), with d = 2·z(a) and x ~ N(d/2, 1)",
         (0, math.inf),
         Needs.TWO_CHOICES,
-        _DAYAN,
+        f"{_STATCONFR}, as meta_Ir1_acc, its variant of a measure of {_DAYAN}",
         reference=1,
         inflated_by_repeats=True,
         better="higher",
@@ -278,7 +279,7 @@ _EFFICIENT = (
         "meta_i / (H(a) − 2(1 − a))",
         (0, math.inf),
         Needs.TWO_CHOICES,
-        "Rausch, Meyen and Hellmann, the R package statConfR",
+        _STATCONFR,
         inflated_by_repeats=True,
         better="higher",
     ),

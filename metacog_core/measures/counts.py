@@ -1,18 +1,20 @@
 """The sparse count table that every measure is computed from."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from metacog_core.domain.arrays import (
     Bools,
     Floats,
     Ints,
     a_row_of_each,
+    batches,
     fits_a_table,
     mid_rank_bins,
     numbered,
@@ -27,10 +29,12 @@ _Value = TypeVar("_Value")
 class TwoChoiceTask:
     """What the measures of two-choice tasks need to know beyond correctness and confidence."""
 
-    # This has one entry for each cell.
+    # These two have one entry for each cell.
     is_two_choice: Bools
+    # Whether it has two stimuli and two responses, but `correct` does not follow from them.
+    is_contradictory: Bools
     # Counts as rows × stimulus × outcome (incorrect, correct), or zeros without two stimuli.
-    by_stimulus: Floats
+    by_stimulus: NDArray[Any]
     # All distinct ratings in the data, or None if there are too many to treat as levels.
     levels: Floats | None
 
@@ -86,6 +90,15 @@ class CountTable:
         right, wrong = (np.asarray(n.take(order), dtype=np.float64) for n in (correct, incorrect))
         del order
         return cls(cell, confidence, right, wrong, low, high).merged(confidence)
+
+    @classmethod
+    def with_rows(cls, cell: Ints, values: Floats, correct: Bools, n: Floats) -> tuple[Self, Ints]:
+        """Count rows of `n` trials on a scale of 0–1. Also return each one's row in the table."""
+        first, row = number_rows(cell, values)
+        wrong, right = counts = np.zeros((2, len(first)))
+        for part in batches(len(row)):
+            np.add.at(counts.ravel(), row[part] + len(first) * correct[part], np.array(n[part]))
+        return cls(cell[first], values[first], right, wrong, low=0, high=1), row
 
     @cached_property
     def starts(self) -> Ints:
@@ -150,23 +163,29 @@ class CountTable:
             task=None,
         )
 
-    def blocks(self, rows: int) -> Iterator[Self]:
-        """Split the table, between cells, into tables of about this many rows."""
+    def blocks(self, rows: int) -> list[slice]:
+        """Split the cells into runs that have about this many rows."""
         ends = np.r_[self.starts, len(self.cell)]
         cuts = np.unique(np.searchsorted(ends, np.r_[0 : ends[-1] : rows, ends[-1]]))
-        for first, last in pairwise(cuts):
-            own, task = slice(ends[first], ends[last]), self.task
-            yield replace(
-                self,
-                cell=self.cell[own] - first,
-                confidence=self.confidence[own],
-                correct=self.correct[own],
-                incorrect=self.incorrect[own],
-                task=task
-                and TwoChoiceTask(
-                    task.is_two_choice[first:last], task.by_stimulus[own], task.levels
-                ),
-            )
+        return [slice(first, last) for first, last in pairwise(cuts.tolist())]
+
+    def part(self, cells: slice) -> Self:
+        """The table of a run of cells."""
+        own, task = slice(*np.searchsorted(self.cell, [cells.start, cells.stop])), self.task
+        return replace(
+            self,
+            cell=self.cell[own] - cells.start,
+            confidence=self.confidence[own],
+            correct=self.correct[own],
+            incorrect=self.incorrect[own],
+            task=task
+            and TwoChoiceTask(
+                task.is_two_choice[cells],
+                task.is_contradictory[cells],
+                task.by_stimulus[own],
+                task.levels,
+            ),
+        )
 
     def cached(self, compute: Callable[[Self], _Value]) -> _Value:
         """Run a costly step once for this table, so that several measures can share it."""
@@ -188,8 +207,10 @@ def number_rows(cell: Ints, confidence: Floats) -> tuple[Ints, Ints]:
         return a_row_of_each(row, len(used)), row
     order = sort_order(cell, confidence)
     is_new = _differs(cell[order], confidence[order])
-    row = np.empty(len(order), dtype=np.int64)
-    row[order] = np.cumsum(is_new) - 1
+    row, in_order = np.empty(len(order), dtype=np.int64), np.cumsum(is_new, dtype=np.int64)
+    in_order -= 1
+    row[order] = in_order
+    del in_order
     return order[is_new], row
 
 

@@ -13,21 +13,22 @@ BOUND = 5
 
 
 @dataclass(frozen=True, eq=False)
-class _Decisions:
-    # The padded counts, as cells × response × stimulus × rating.
+class Decisions:
+    # The counts, as cells × response × stimulus × rating.
     ratings: Floats
+    # These two come from the padded counts.
     d_prime: Floats
     criterion: Floats
     blank: dict[str, Bools]
 
 
 def d_prime(counts: CountTable) -> Estimate:
-    decisions = counts.cached(_decisions)
+    decisions = counts.cached(count_decisions)
     return Estimate.unless(decisions.d_prime, decisions.blank)
 
 
 def criterion(counts: CountTable) -> Estimate:
-    decisions = counts.cached(_decisions)
+    decisions = counts.cached(count_decisions)
     return Estimate.unless(decisions.criterion, decisions.blank)
 
 
@@ -45,7 +46,7 @@ def m_ratio(counts: CountTable) -> Estimate:
     return Estimate.unless(ratio(fit.values, d), fit.blank | too_small)
 
 
-def _decisions(counts: CountTable) -> _Decisions:
+def count_decisions(counts: CountTable) -> Decisions:
     from scipy.special import ndtri
 
     task, cells = counts.task, len(counts.n)
@@ -60,24 +61,31 @@ def _decisions(counts: CountTable) -> _Decisions:
         ratings[:, response, stimulus] = sum_by(place, trials, cells * levels).reshape(cells, -1)
     is_usable = ratings.sum(axis=(1, 3)).all(axis=1)
 
-    ratings += 1 / (2 * levels)
-    answers = ratings.sum(axis=3)
+    answers = _padded(ratings).sum(axis=3)
     false_alarms, hits = ndtri(answers[:, 1] / answers.sum(axis=1)).T
-    blank = {"no two-valued stimulus and response": ~is_usable}
-    return _Decisions(ratings, hits - false_alarms, -(hits + false_alarms) / 2, blank)
+    is_contradictory = task.is_contradictory if task else np.zeros(cells, dtype=bool)
+    blank = {
+        "“correct” contradicts the stimulus and response": is_contradictory,
+        "no two-valued stimulus and response": ~is_usable & ~is_contradictory,
+    }
+    return Decisions(ratings, hits - false_alarms, -(hits + false_alarms) / 2, blank)
+
+
+def _padded(ratings: Floats) -> Floats:
+    return np.asarray(ratings + 1 / (2 * ratings.shape[-1]))
 
 
 def _fitted(counts: CountTable) -> Estimate:
     from metacog_core.measures.meta_d_fit import fit_meta_d
 
-    decisions = counts.cached(_decisions)
+    decisions = counts.cached(count_decisions)
     is_zero = np.abs(decisions.d_prime) < 1e-9
     blank = decisions.blank | nothing_to_rank(counts) | {"d′ is 0": is_zero}
     wanted = ~np.logical_or.reduce(list(blank.values()))
     values = np.full(len(wanted), np.nan)
     if wanted.any():
         relative = decisions.criterion[wanted] / decisions.d_prime[wanted]
-        values[wanted] = fit_meta_d(decisions.ratings[wanted], relative, BOUND)
+        values[wanted] = fit_meta_d(_padded(decisions.ratings[wanted]), relative, BOUND)
     failures = {
         f"the fit ends on its bound of ±{BOUND}": np.abs(values) >= BOUND,
         "the fit does not converge": np.isnan(values),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from metacog_core.domain.arrays import Bools, Floats, Ints, ratio, run_starts
+from metacog_core.domain.arrays import Bools, Floats, Ints, numbered, ratio, run_starts
 from metacog_core.measures.counts import (
     CountTable,
     Estimate,
@@ -37,11 +37,11 @@ def meta_i_max(counts: CountTable) -> Estimate:
 
 
 def meta_i2r(counts: CountTable) -> Estimate:
-    return Estimate(ratio(meta_i(counts).values, _entropy(counts)), one_outcome(counts))
+    return Estimate(ratio(meta_i(counts).values, entropy(counts)), one_outcome(counts))
 
 
 def meta_i2r_max(counts: CountTable) -> Estimate:
-    return Estimate(ratio(meta_i_max(counts).values, _entropy(counts)), one_outcome(counts))
+    return Estimate(ratio(meta_i_max(counts).values, entropy(counts)), one_outcome(counts))
 
 
 def meta_i_corrected(counts: CountTable) -> Estimate:
@@ -61,11 +61,11 @@ def meta_i1r(counts: CountTable) -> Estimate:
     d = 2 * ndtri(np.where((accuracy > 0.5) & (accuracy < 1), accuracy, 0.75))[:, None]
     x, weights = np.polynomial.hermite_e.hermegauss(_QUADRATURE_POINTS)
     left = np.logaddexp(0, -d * (x + d / 2)) @ (weights / weights.sum()) / np.log(2)
-    return _relative_to(counts, _entropy(counts) - left[position])
+    return _relative_to(counts, entropy(counts) - left[position])
 
 
 def rmi(counts: CountTable) -> Estimate:
-    return _relative_to(counts, _entropy(counts) - 2 * counts.n_incorrect / counts.n)
+    return _relative_to(counts, entropy(counts) - 2 * counts.n_incorrect / counts.n)
 
 
 def _relative_to(counts: CountTable, ideal: Floats) -> Estimate:
@@ -87,7 +87,7 @@ def _binned(counts: CountTable) -> CountTable:
     return counts.merged(np.where(has_many, counts.quantile_bins(MOST_LEVELS), counts.confidence))
 
 
-def _entropy(counts: CountTable) -> Floats:
+def entropy(counts: CountTable) -> Floats:
     return bits(counts.n_correct, counts.n) / counts.n
 
 
@@ -107,13 +107,29 @@ def ends_a_run(counts: CountTable) -> Bools:
     return is_end
 
 
+def is_above_best_cutoff(counts: CountTable) -> Bools:
+    """Whether each row is in the upper level. Of equally good cutoffs, the lowest counts."""
+    rows, left = _left_by_cutoffs(counts)
+    cell = counts.cell[rows]
+    best = rows[left == np.minimum.reduceat(left, run_starts(cell))[cell]]
+    cutoff = best[run_starts(counts.cell[best])]
+    return np.asarray(np.arange(len(counts.cell)) > cutoff[counts.cell])
+
+
 def _left_by_best_cutoff(counts: CountTable) -> Floats:
-    """A cutoff after a cell's last row leaves the upper level empty, and gains nothing."""
+    rows, left = _left_by_cutoffs(counts)
+    return np.minimum.reduceat(left, run_starts(counts.cell[rows]))
+
+
+def _left_by_cutoffs(counts: CountTable) -> tuple[Ints, Floats]:
+    """The rows after which a cutoff is worth trying, and the uncertainty that each leaves.
+
+    A cutoff after a cell's last row leaves the upper level empty, and gains nothing.
+    """
     rows = np.flatnonzero(ends_a_run(counts))
     cell, right = counts.cell[rows], counts.running_total(counts.correct)[rows]
     low = right + counts.cached(errors_up_to)[rows]
-    left = bits(right, low) + bits(counts.n_correct[cell] - right, counts.n[cell] - low)
-    return np.minimum.reduceat(left, run_starts(cell))
+    return rows, bits(right, low) + bits(counts.n_correct[cell] - right, counts.n[cell] - low)
 
 
 def _shuffled_by_levels(running: Ints, ends: Ints, starts: Ints) -> Floats:
@@ -130,7 +146,7 @@ def _shuffled_by_levels(running: Ints, ends: Ints, starts: Ints) -> Floats:
 
 def _shuffled_by_cutoff(running: Ints, ends: Ints, starts: Ints) -> Floats:
     """A cutoff in a given shuffle has the same result in every cell, so it is computed once."""
-    cutoffs, cutoff = np.unique(ends, return_inverse=True)
+    cutoffs, cutoff = numbered(ends)
     right, low = running[cutoffs], cutoffs[:, None]
     left = bits(right, low) + bits(running[-1] - right, len(running) - 1 - low)
     with_all = left.min(axis=0).sum()
@@ -157,7 +173,8 @@ def _when_shuffled(counts: CountTable, remaining: _Remaining) -> Floats:
     left = np.zeros(len(counts.n))
     for (n, right), rows in zip(margins.astype(np.int64), rows_by_kind, strict=True):
         shuffles = int(np.clip(_SHUFFLED_TRIALS // n, FEWEST_SHUFFLES, MOST_SHUFFLES))
-        cells, starts = np.unique(counts.cell[rows], return_index=True)
+        starts = run_starts(counts.cell[rows])
+        cells = counts.cell[rows[starts]]
         for running in _shuffles(n, right, shuffles):
             left[cells] += remaining(running, ends[rows], starts) / shuffles
     gain = (bits(counts.n_correct, counts.n) - left) / counts.n

@@ -7,13 +7,15 @@ from enum import Enum, auto
 from typing import Literal
 
 from metacog_core.measures.counts import CountTable, Estimate
-from metacog_core.runtime.progress import advance
+from metacog_core.runtime.cores import on_all_cores
 
 Compute = Callable[[CountTable], Estimate]
 UNBOUNDED = (-math.inf, math.inf)
 RATING = "rating"
 # A block of this many rows fits the processor's cache, and bounds the memory that a measure needs.
 _BLOCK_ROWS = 50_000
+# The cells of one block share their shuffles, so a correction gets larger blocks.
+_ROWS_SHUFFLED = 1_500_000
 
 
 class Needs(Enum):
@@ -70,6 +72,10 @@ class Measure:
         return self.compute.__name__
 
     @property
+    def resampled(self) -> Compute:
+        return self.uncorrected or self.compute
+
+    @property
     def range_text(self) -> str:
         if self.range is None:
             return "the confidence scale"
@@ -87,10 +93,20 @@ class Measure:
 
 def estimates(counts: CountTable, measures: Sequence[Measure]) -> dict[str, Estimate]:
     """Compute each measure for every cell."""
-    parts, done = [], 0
-    for block in counts.blocks(_BLOCK_ROWS):
-        parts.append([measure.compute(block) for measure in measures])
-        done += len(block.cell)
-        advance(done / len(counts.cell), "Computing measures")
+    corrected = [measure for measure in measures if measure.uncorrected]
+    others = [measure for measure in measures if not measure.uncorrected]
+    found = _in_blocks(counts, others, _BLOCK_ROWS) | _in_blocks(counts, corrected, _ROWS_SHUFFLED)
+    return {measure.name: found[measure.name] for measure in measures}
+
+
+def _in_blocks(counts: CountTable, measures: Sequence[Measure], rows: int) -> dict[str, Estimate]:
+    if not measures:
+        return {}
+
+    def of_block(cells: slice) -> list[Estimate]:
+        block = counts.part(cells)
+        return [measure.compute(block) for measure in measures]
+
+    parts = on_all_cores(of_block, counts.blocks(rows), "Computing measures")
     found = map(Estimate.joined, zip(*parts, strict=True))
     return {measure.name: estimate for measure, estimate in zip(measures, found, strict=True)}

@@ -10,8 +10,6 @@ from metacog_core.stats import bayes_factors
 from metacog_core.stats.regression import fit_lines
 from metacog_core.stats.t_tests import without_noise
 
-_Z_95 = 1.959963984540054
-
 
 class Correlation(NamedTuple):
     n: int
@@ -40,7 +38,8 @@ def correlation(x: Floats, y: Floats, *, by_rank: bool = False) -> Correlation:
         return Correlation(n, r, why_blank="a perfect correlation has no interval or test")
     low, high, reasons = math.nan, math.nan, []
     if n > 3:
-        low, high = np.tanh(math.atanh(r) + np.array([-_Z_95, _Z_95]) / math.sqrt(n - 3))
+        interval = line.r_intervals(line.n)
+        low, high = interval.low[0], interval.high[0]
     else:
         reasons.append("an interval needs four pairs of values or more")
     if math.isnan(bf10 := math.nan if by_rank else bayes_factors.of_correlation(r, n)):

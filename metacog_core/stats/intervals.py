@@ -6,6 +6,8 @@ import numpy as np
 
 from metacog_core.domain.arrays import Bools, Floats, Ints, ratio, sum_by
 
+NORMAL_CRITICAL = 1.959963984540054
+
 
 @dataclass(frozen=True, eq=False)
 class Intervals:
@@ -53,13 +55,18 @@ class Means:
 
 
 def wilson(right: Floats, n: Floats) -> Intervals:
-    from scipy import special
-
-    z = special.ndtri(0.975)
+    z = NORMAL_CRITICAL
     centre = (right + z**2 / 2) / (n + z**2)
     margin = z * np.sqrt(right * (n - right) / n + z**2 / 4) / (n + z**2)
     low, high = np.where(right == 0, 0, centre - margin), np.where(right == n, 1, centre + margin)
     return Intervals(right / n, low, high)
+
+
+def fisher_intervals(r: Floats, n: Floats) -> Intervals:
+    """For correlations of `n` independent points. An interval needs |r| < 1 and n > 3."""
+    z = np.arctanh(np.where(np.abs(r) < 1, r, np.nan))
+    margin = ratio(NORMAL_CRITICAL, np.sqrt(np.maximum(n - 3, 0)))
+    return Intervals(r, np.tanh(z - margin), np.tanh(z + margin))
 
 
 def t_critical(df: Floats) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from metacog_core.domain.arrays import RELATIVE_NOISE, Floats, Ints, ratio, sum_by
-from metacog_core.stats.intervals import Intervals, t_critical
+from metacog_core.stats.intervals import Intervals, fisher_intervals, t_critical
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +38,7 @@ class Lines:
 
     def r_intervals(self, n: Floats) -> Intervals:
         """Fisher's 95% interval of r, as from `n` independent points. It needs |r| < 1."""
-        from scipy import special
-
-        z = np.arctanh(np.where(np.abs(self.r) < 1, self.r, np.nan))
-        margin = special.ndtri(0.975) / np.sqrt(_positive(n - 3))
-        return Intervals(self.r, np.tanh(z - margin), np.tanh(z + margin))
+        return fisher_intervals(self.r, n)
 
     def band(self, group: Ints, x: Floats) -> tuple[Floats, Floats]:
         """The fitted mean at x, and the half-width of its 95% confidence interval."""
@@ -65,7 +61,7 @@ class Comparisons:
 def fit_lines(group: Ints, x: Floats, y: Floats, groups: int) -> Lines:
     """Fit y on x in every group of three points or more."""
     n = sum_by(group, np.ones(len(x)), groups)
-    mean_x, mean_y = sum_by(group, x, groups) / n, sum_by(group, y, groups) / n
+    mean_x, mean_y = ratio(sum_by(group, x, groups), n), ratio(sum_by(group, y, groups), n)
     dx, dy = x - mean_x[group], y - mean_y[group]
 
     def squares(deviation: Floats, values: Floats) -> Floats:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metacog_core.domain.arrays import Bools, Floats, Ints, numbered, run_starts
+from metacog_core.domain.arrays import Bools, Floats, Ints, distinct, numbered, run_starts, sum_by
 from metacog_core.runtime.progress import advance
 from metacog_core.stats.intervals import Intervals
 from metacog_core.stats.summing import matrix_of_sums
@@ -18,6 +18,11 @@ NO_UNIT = -1
 ALL_AGREE = "no interval, since all resamples agree"
 _BATCH = 500_000
 _LARGEST_BATCH, _MOST_AT_ONCE = 4_000_000, 200
+
+
+def batch_sizes(step: int) -> list[int]:
+    """Cut the resamples into batches of at most this many."""
+    return [min(step, RESAMPLES - done) for done in range(0, RESAMPLES, step)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +82,10 @@ class TwoWayBootstrap:
         The draws depend only on the seed and the units, not on the step, so every sum of one
         bootstrap sees the same participants and items.
         """
-        for_people, for_items, for_trials = np.random.default_rng(self.seed).spawn(3)
+        _, for_items, for_trials = np.random.default_rng(self.seed).spawn(3)
         own_draws, starts = self.n[self._rows_without_item(rows)], range(0, RESAMPLES, step)
-        sizes = [min(step, RESAMPLES - done) for done in starts]
-        batches = self.participants.draws(for_people, sizes), self.items.draws(for_items, sizes)
+        sizes = batch_sizes(step)
+        batches = self.participant_weights(step), self.items.draws(for_items, sizes)
         for done, size, people, sources in zip(starts, sizes, *batches, strict=True):
             advance(done / RESAMPLES, "Resampling")
             if len(own_draws):
@@ -88,6 +93,10 @@ class TwoWayBootstrap:
                     [sources, for_trials.poisson(own_draws, (size, len(own_draws))).T]
                 )
             yield people, np.ascontiguousarray(sources)
+
+    def participant_weights(self, step: int) -> Iterator[Floats]:
+        rng = np.random.default_rng(self.seed).spawn(1)[0]
+        return self.participants.draws(rng, batch_sizes(step))
 
     def totals(
         self, rows: Ints, target: Ints, values: Floats, targets: int | None = None
@@ -123,11 +132,28 @@ class TwoWayBootstrap:
     def _rows_without_item(self, rows: Ints) -> Ints:
         return numbered(rows[self.items.of_row[rows] == NO_UNIT])[0]
 
+    def unit_counts(self, rows: Ints, group: Ints, groups: int) -> tuple[Floats, Floats]:
+        """Each group's numbers of participants and of items. A trial without an item is one."""
+
+        item = self.items.of_row[rows]
+        has_no_item = item == NO_UNIT
+        without_item = sum_by(group[has_no_item], self.n[rows[has_no_item]], groups)
+        people = _distinct_in_groups(self.participants.of_row[rows], group, groups)
+        return people, _distinct_in_groups(item, group, groups) + without_item
+
     def has_one_item(self, rows: Ints, group: Ints, groups: int) -> Bools:
         lowest, highest = np.full(groups, len(self.items)), np.full(groups, NO_UNIT)
-        np.minimum.at(lowest, group, self.items.of_row[rows])
-        np.maximum.at(highest, group, self.items.of_row[rows])
+        item = self.items.of_row[rows]
+        np.minimum.at(lowest, group, item)
+        np.maximum.at(highest, group, item)
         return np.asarray((lowest == highest) & (highest != NO_UNIT))
+
+
+def _distinct_in_groups(unit: Ints, group: Ints, groups: int) -> Floats:
+    """Count each group's units. NO_UNIT is not one."""
+    span = int(unit.max(initial=0)) + 2
+    own, shifted = np.divmod(distinct(group * span + unit + 1), span)
+    return sum_by(own, shifted > 0, groups)
 
 
 def percentile_intervals(

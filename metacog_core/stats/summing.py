@@ -39,6 +39,13 @@ def blocks_of_sums(entries: Sequence[Entries], ends: Ints, sources: int) -> list
     return [b.toarray() if _is_dense(math.prod(b.shape), b.nnz) else b for b in blocks]
 
 
+def sparse_sums(target: Ints, source: Ints, values: Floats, shape: tuple[int, int]) -> Any:
+    """A SciPy matrix of targets × sources, for a caller that does more than multiply by it."""
+    from scipy.sparse import csr_array
+
+    return csr_array(matrix_of_sums([(target, source, values)], *shape))  # type: ignore[call-overload]
+
+
 def _sparse(entries: Sequence[Entries], targets: int, sources: int) -> Any:
     from scipy.sparse import csr_array
 

@@ -19,13 +19,18 @@ class Groups:
     def __len__(self) -> int:
         return len(self.keys)
 
+    def of(self, rows: Ints) -> "Groups":
+        """The groups of just these rows, numbered anew."""
+        used, of_row = numbered(self.of_row[rows])
+        return Groups(self.keys.iloc[used].reset_index(drop=True), of_row)
+
 
 def group_rows(keys: pd.DataFrame, by: Sequence[str]) -> Groups:
     """Group by categorical columns. With no columns, all rows are one group."""
-    by = list(dict.fromkeys(by))
+    columns = {name: keys[name].array for name in by}
     ids, span = np.zeros(len(keys), dtype=np.int64), 1
-    for name in by:
-        labels = pd.Categorical(keys[name])
+    for column in columns.values():
+        labels = column if isinstance(column, pd.Categorical) else pd.Categorical(column)
         levels = len(labels.categories)
         if span * levels > LARGEST_ID:
             ids, span = numbered(ids)[1], len(keys)
@@ -34,7 +39,9 @@ def group_rows(keys: pd.DataFrame, by: Sequence[str]) -> Groups:
         span *= levels
     distinct, of_row = numbered(ids)
     examples = a_row_of_each(of_row, len(distinct))
-    return Groups(keys[by].iloc[examples].reset_index(drop=True), of_row)
+    # Selecting the columns and rows from the frame would take several times as long.
+    of_groups = {name: column.take(examples) for name, column in columns.items()}
+    return Groups(pd.DataFrame(of_groups, index=pd.RangeIndex(len(distinct)), copy=False), of_row)
 
 
 def levels_in(keys: pd.DataFrame, column: str) -> list[str]:

@@ -25,6 +25,11 @@ class Listing:
     def names(self) -> list[str]:
         return [manifest.name for manifest in self.folders.values()]
 
+    @property
+    def samples(self) -> list[str]:
+        """The built-in samples that no dataset of the same name hides."""
+        return [name for name in BUILT_IN if name not in self.names]
+
     def named(self, name: str) -> Stored | None:
         """The dataset that has this name now."""
         for error in self.unreadable:

@@ -1,7 +1,7 @@
 """A dataset's trials as Parquet, for bundles. Unlike a database, it cannot carry any code."""
 
 import io
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,21 +17,15 @@ _NUMBERS = ("correct", "chance", *RATINGS)
 
 
 def snapshot_of(database: Database) -> bytes:
-    write_snapshot(database, stream := io.BytesIO())
+    pyarrow.parquet.write_table(database.to_arrow(), stream := io.BytesIO(), compression="zstd")
     return stream.getvalue()
-
-
-def write_snapshot(database: Database, stream: BinaryIO) -> None:
-    pyarrow.parquet.write_table(database.to_arrow(), stream, compression="zstd")
 
 
 def read_snapshot(content: bytes) -> pd.DataFrame:
     """Read the frame of `Trials`, and check everything about it that the store relies on."""
     try:
         about = pyarrow.parquet.read_metadata(pa.BufferReader(content))
-        limits.check_shape(about.num_rows, about.num_columns)
-        groups = map(about.row_group, range(about.num_row_groups))
-        limits.check_bytes(sum(group.total_byte_size for group in groups), is_unpacked=True)
+        limits.check_parquet(about)
         # A prepared dataset can have further columns of numbers.
         floats = [f.name for f in about.schema.to_arrow_schema() if pa.types.is_floating(f.type)]
         texts = [name for name in about.schema.names if name not in (*_NUMBERS, *floats)]

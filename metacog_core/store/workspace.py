@@ -19,7 +19,7 @@ from metacog_core.domain.labels import unused_name
 from metacog_core.domain.phrases import quoted
 from metacog_core.domain.trials import LowestMeans, Origin, SourceFile, Trials
 from metacog_core.runtime.access import require_writable, visible_folder
-from metacog_core.runtime.bundled_files import BUILT_IN
+from metacog_core.runtime.bundled_files import RESERVED_NAMES
 from metacog_core.store import staging
 from metacog_core.store.bin import (
     BinEntry,
@@ -370,6 +370,6 @@ def checked_name(name: str) -> str:
         raise MetacogError(
             f"Give the dataset a name of 1 to {_LONGEST_NAME} characters, on one line."
         )
-    if name in BUILT_IN:
+    if name in RESERVED_NAMES:
         raise MetacogError(f"{quoted(name)} is a built-in sample. Choose another name.")
     return name

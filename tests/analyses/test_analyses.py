@@ -228,6 +228,7 @@ def test_a_difficulty_that_runs_backwards_is_pointed_out():
     )
 
 
+@pytest.mark.slow
 def test_a_dataset_without_the_filtered_column_counts_for_nothing():
     bare = mc.read(random_trials()[["correct", "confidence"]], name="bare")
     both = [bare, random_trials(agents=["A"])]

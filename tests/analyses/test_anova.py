@@ -137,6 +137,7 @@ def refereed(tmp_path_factory):
 
 
 @pytest.mark.parametrize("seed", range(len(DESIGNS)))
+@pytest.mark.slow
 def test_random_designs_against_afex(refereed, seed):
     trials, factors = random_design(seed, *DESIGNS[seed])
     result = mc.anova(trials, measure="confidence", by=factors)

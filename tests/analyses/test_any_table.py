@@ -9,6 +9,7 @@ import pytest
 
 import metacog_core as mc
 from metacog_core.analyses.catalogue import all_analyses
+from tests.support.tables import WITH_TWO_TASKS, two_tasks, with_bets
 
 LABELS = "agent participant condition category difficulty item stimulus response"
 # Those of these options that an analysis has are used, since they reach most of its code.
@@ -49,7 +50,7 @@ def answered_tables(analysis, data, by):
     """The tables that pass their checks. Any other must be refused with our own error."""
     given = {n: v for n, v in {**OPTIONS, "by": by}.items() if n in analysis.options.model_fields}
     try:
-        result = getattr(mc, analysis.name)(data, **given)
+        result = getattr(mc, analysis.name)(data, **given | WITH_TWO_TASKS.get(analysis.name, {}))
     except mc.MetacogError:
         return
     for name in result.tables:
@@ -66,12 +67,20 @@ def few_resamples(monkeypatch):
 
 
 @pytest.mark.parametrize("analysis", all_analyses(), ids=lambda analysis: analysis.name)
+@pytest.mark.slow
 def test_ragged_data_gives_a_result_or_our_own_error_and_a_reason_for_every_blank(analysis):
     # Few ragged tables have a design that can be tested, so group tests get more of them.
     answered, datasets = Counter(), 60 if analysis.name == "anova" else 14
     for seed in range(datasets):
         rng = np.random.default_rng(seed)
-        data = mc.read(ragged(rng), scale=(0, 20))
+        trials = ragged(rng)
+        if analysis.name == "bets":
+            added = with_bets(trials, seed).drop(columns=trials.columns)
+            trials = trials.join(added.mask(rng.random(added.shape) < rng.choice([0, 0.3, 0.8])))
+        if analysis.name in WITH_TWO_TASKS and seed % 2:
+            trials = two_tasks(seed).sample(rng.choice([10, 100, 600]), random_state=seed)
+            trials["confidence"] //= 5
+        data = mc.read(trials, scale=(0, 20))
         columns = [name for name in data.database.columns if name != "confidence"]
         by = [name for name in columns if rng.random() < 0.2][:2]
         answered.update(answered_tables(analysis, data, by or "agent"))
@@ -82,10 +91,14 @@ def test_ragged_data_gives_a_result_or_our_own_error_and_a_reason_for_every_blan
 
 
 @pytest.mark.parametrize("analysis", all_analyses(), ids=lambda analysis: analysis.name)
+@pytest.mark.slow
 def test_complete_data_gives_every_table_with_the_columns_that_its_record_names(analysis):
-    data = mc.read(mc.simulate(participants=6, items=15))
+    penalties = (1, 3, 9) if analysis.name == "bets" else ()
+    data = mc.read(mc.simulate(participants=6, items=15, penalties=penalties))
+    if analysis.name in WITH_TWO_TASKS:
+        data = mc.read(two_tasks())
     assert list(answered_tables(analysis, data, "agent")) == [t.name for t in analysis.tables]
-    result = getattr(mc, analysis.name)(data)
+    result = getattr(mc, analysis.name)(data, **WITH_TWO_TASKS.get(analysis.name, {}))
     for table in analysis.tables:
         named = [name for name in table.columns.split(", ") if name.isidentifier()]
         assert [name for name in result.table(table.name) if name in named] == named

@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from tests.conftest import ROOT
 
 # This runs in the copy of the source. The wrong answers have two ratings, and all answers three.
@@ -43,6 +45,7 @@ assert list(open_pin(*Pins().all()).result.table()["ratings"]) == [2]
 """
 
 
+@pytest.mark.slow
 def test_the_worked_example_has_a_command_function_page_pin_and_report_section(tmp_path):
     source = tmp_path / "source"
     for folder in ("metacog_core", "pages", "sample_data", "tests/support"):

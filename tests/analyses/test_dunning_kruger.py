@@ -119,6 +119,7 @@ def test_split_halves_remove_what_is_only_luck(dropped):
         ("bent, but underrating", 100),
     ],
 )
+@pytest.mark.slow
 def test_false_positives_stay_near_five_percent(world, participants):
     verdict, glejser = rates(world, participants, 100)
     assert verdict <= 0.11  # A true 5% gives more than 11 of 100 less than once in two hundred.
@@ -126,6 +127,7 @@ def test_false_positives_stay_near_five_percent(world, participants):
 
 
 @pytest.mark.parametrize("world", ["planted", "planted, at the ceiling"])
+@pytest.mark.slow
 def test_a_planted_effect_is_found(world):
     assert rates(world, 300, 50)[0] >= 0.8
 
@@ -203,8 +205,9 @@ def test_the_normal_limit_agrees_with_the_shuffles(monkeypatch):
     assert limit_r != r
 
 
+@pytest.mark.slow
 def test_too_many_participants_to_resample_still_get_a_report(monkeypatch, write, tmp_path):
-    monkeypatch.setattr("metacog_core.analyses.common.resampled_trials._MOST_PARTICIPANTS", 11)
+    monkeypatch.setattr("metacog_core.analyses.common.resampled_trials.MOST_PARTICIPANTS", 11)
     # So many participants always have more trials than a headline resamples unasked.
     for module in ("metrics.headline", "calibration", "anova.analysis"):
         monkeypatch.setattr(f"metacog_core.analyses.{module}.MOST_TRIALS_RESAMPLED_UNASKED", 11)

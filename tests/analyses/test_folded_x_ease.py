@@ -147,6 +147,7 @@ def folded_x_finding(source):
     return mc.findings(source).table().set_index("topic").loc["folded_x", "sentence"]
 
 
+@pytest.mark.slow
 def test_nothing_is_claimed_from_an_order_that_was_only_assumed(views, tmp_path):
     path, chart = views / "word_levels.csv", tmp_path / "chart.json"
     assert folded_x_finding(path) == f"The folded X is not judged. {UNKNOWN_ORDER}"

@@ -45,12 +45,14 @@ def claims(data):
     return {finding.topic: finding.claim for finding in mc.findings(data).findings}
 
 
+@pytest.mark.slow
 def test_the_folded_x_says_what_the_findings_say_whatever_its_error_bars(data):
     claim = claims(data)["folded_x"]
     for resample in (None, "both"):
         assert mc.folded_x(data, resample=resample).headline.startswith(claim)
 
 
+@pytest.mark.slow
 def test_each_claim_follows_from_the_intervals_on_the_metrics_page(data):
     found = claims(data)
     table = mc.metrics(data, measures=list(found)[:3], resample="both").table()
@@ -68,12 +70,14 @@ def test_each_claim_follows_from_the_intervals_on_the_metrics_page(data):
         assert ("not clearly" in found["accuracy"]) == (gap["ci_low"] <= 0 <= gap["ci_high"])
 
 
+@pytest.mark.slow
 def test_metrics_name_no_winner_that_the_findings_do_not(data):
     has_winner = re.search(r"(?<!not) clearly ahead|is more accurate", claims(data)["accuracy"])
     headline = mc.metrics(data, measures="accuracy").headline
     assert has_winner or not re.search(r"(?<!No agent) is clearly", headline)
 
 
+@pytest.mark.slow
 def test_calibration_calls_the_same_agents_biased_as_the_findings(data):
     claim, headline = claims(data)["overconfidence"], mc.calibration(data).headline
     biased = r"(?:^|(?<=\. ))(?:(?!\. ).)* (?:is|are) (?:over|under)confident\."

@@ -55,6 +55,7 @@ def weighted_ece(trials, weights):
     return np.abs(sums).sum(axis=0) / weights.sum(axis=1)
 
 
+@pytest.mark.slow
 def test_eleven_models_agree_with_a_plain_bootstrap(shared):
     file = shared / "data" / "other_labs" / "llm-confidence-correct.csv"
     options = [file, "--map", "confidence=stated_confidence", "--measures", "ece"]

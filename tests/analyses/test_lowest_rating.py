@@ -83,6 +83,7 @@ def test_ranks_and_mean_confidence_do_not_change():
     pd.testing.assert_frame_equal(plain, guess)
 
 
+@pytest.mark.slow
 def test_other_analyses_give_what_they_give_for_stated_probabilities():
     trials, p = mixed_chances()
     stated = mc.read(trials.assign(confidence=p), scale=(0, 1), lowest_means="wrong")
@@ -204,6 +205,7 @@ FROM_GUESS = two_choice(TEN_STEPS, lambda c: 0.5 + c / 20)
         (FROM_GUESS.drop(columns="chance"), False),
     ],
 )
+@pytest.mark.slow
 def test_when_the_findings_ask(trials, is_asked):
     sentence = bias_finding(trials)
     assert (QUESTION in sentence) is is_asked
@@ -251,6 +253,7 @@ def test_the_command_names_its_option(write):
     ("answer", "verdict"),
     [("It means a guess", "No clear bias"), ("It means surely wrong", "Underconfident")],
 )
+@pytest.mark.slow
 def test_the_page_takes_the_answer(write, answer, verdict):
     def cards(app):
         return " ".join(html.proto.body for html in app.get("html"))

@@ -60,6 +60,7 @@ def test_the_ratings_before_count_towards_the_scale():
 
 
 @pytest.mark.parametrize(("low", "high"), [(0, 1), (0, 100), (1, 4), (-3, 3)])
+@pytest.mark.slow
 def test_on_another_scale_the_defaults_keep_their_places(write, low, high):
     trials = pd.read_csv(write(PAPER.replace("5,8,0,7", "5,8,1,7")))
     moved = trials.copy()

@@ -94,6 +94,7 @@ def test_scatter(study, unit, name):
         ("Chetverikov_2014_exp3", 1000, 40, 0.736000, 62.263000, 0.721336),
     ],
 )
+@pytest.mark.slow
 def test_confidence_database(shared, name, trials, participants, accuracy, confidence, auroc):
     """The expected values were computed with pandas and scikit-learn."""
     file = shared / "data" / "other_labs" / f"data_{name}.csv"

@@ -27,7 +27,7 @@ from tests.support.shown_tables import (
     texts_of,
     word_rows,
 )
-from tests.support.tables import random_trials
+from tests.support.tables import WITH_TWO_TASKS, random_trials, two_tasks, with_bets
 
 RUN, PENDING = "Recorded SmolLM2 run", "pending review"
 # A is right on 3 of 4 at a mean of 70, and 2 of its 3 pairs are concordant. B is never wrong.
@@ -51,12 +51,14 @@ def texts(table):
 
 @pytest.fixture(scope="module")
 def every_table():
-    data = mc.simulate(participants=12, items=20)
-    results = [getattr(mc, analysis.name)(data) for analysis in all_analyses()]
+    data = with_bets(mc.simulate(participants=12, items=20))
+    results = [getattr(mc, a.name)(data) for a in all_analyses() if a.name not in WITH_TWO_TASKS]
+    results += [getattr(mc, name)(two_tasks(), **given) for name, given in WITH_TWO_TASKS.items()]
     results.append(mc.metrics(data, measures="all", by="condition"))
     return [(result, name) for result in results for name in result.tables]
 
 
+@pytest.mark.slow
 def test_no_column_lacks_a_header(every_table):
     for result, name in every_table:
         table = readable_table(result, name, most=5)
@@ -72,6 +74,7 @@ def test_no_column_lacks_a_header(every_table):
             assert columns.undeclared == [], f"Add the columns of {name} to the glossary."
 
 
+@pytest.mark.slow
 def test_every_table_compiles_within_the_page_and_opens_in_word_and_excel(every_table, typeset):
     tables = [readable_table(result, name, most=8) for result, name in every_table]
     _, log = typeset("\\clearpage\n".join(map(to_latex, tables)))
@@ -108,6 +111,7 @@ def test_each_row_has_the_digits_of_its_measure_and_one_interval():
 
 
 @pytest.mark.parametrize("own", ["my_group", "measure", "n", "ci_low", "auroc", "p", "why_blank"])
+@pytest.mark.slow
 def test_a_users_column_keeps_its_name_and_labels(own):
     trials = random_trials().rename(columns={"condition": own})
     trials[own] = trials[own].map({"2C": "auroc", "4C": "split_half"})
@@ -142,6 +146,7 @@ def test_a_table_that_is_cut_says_so_and_still_counts_all_blanks():
     assert "Blank in 1 row" in table.general_note
 
 
+@pytest.mark.slow
 def test_a_table_without_rows_is_saved_with_its_reason(typeset):
     table = readable_table(mc.scatter(random_trials(["A"])), "comparisons")
     assert len(table) == 0
@@ -226,6 +231,7 @@ def test_a_file_that_cannot_be_written(arguments, message, write, tmp_path, monk
     assert not list(tmp_path.glob("t.*"))
 
 
+@pytest.mark.slow
 def test_a_pinned_table_keeps_its_cautions():
     pin(RUN, "A table", table="pooled")
     pin(RUN, "The findings", "findings", "findings")
@@ -260,6 +266,7 @@ def test_other_grids_and_lists_have_headers_in_words(write):
     assert shown[:4] == ["Pending review", "Share unscored", "AUROC", "mean"]
 
 
+@pytest.mark.slow
 def test_decimals_are_held_in_the_address_and_in_a_pin(write):
     run("import", write(TRIALS), "--name", "d")
     link = {"data": "d", "measure": "auroc", "metrics.table": "pooled", "resample": "false"}

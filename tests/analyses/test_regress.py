@@ -71,6 +71,7 @@ def refereed(tmp_path_factory):
 
 
 @pytest.mark.parametrize("seed", range(len(DESIGNS)))
+@pytest.mark.slow
 def test_r_gives_the_same_for_the_formula_that_is_shown(refereed, seed):
     folder, result = refereed[0], refereed[1][seed]
     ours, theirs = result.table(), pd.read_csv(folder / f"design-{seed}-coefficients.csv")
@@ -263,6 +264,7 @@ def without_differences_between_people(trials):
         ("--predictors wait --categorical wait --unit trial", "coefficients are too many to fit"),
     ],
 )
+@pytest.mark.slow
 def test_a_model_that_cannot_be_trusted_gives_its_cause_and_no_estimates(write, options, message):
     trials = without_differences_between_people(random_study())
     is_rare = (trials["agent"] == "a") & (trials["correct"] == 1) & (trials["item"] == 0)

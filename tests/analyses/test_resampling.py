@@ -48,10 +48,11 @@ def test_a_resample_is_the_measure_on_copied_participants_and_items(monkeypatch,
     resampled = ResampledTrials(selection, [], 0, ["chance", "stimulus", "response"], is_timed=True)
     measures = [measure for measure in MEASURES.values() if not measure.uncorrected]
     rows = np.arange(len(resampled.n))
-    draws = resampled.mean_draws(rows, np.zeros_like(rows), measures)
+    draws = resampled.mean_draws(rows, np.zeros_like(rows), measures, as_drawn=True)
 
     ((people, items),) = resampled.bootstrap.totals(rows, rows, 1 / resampled.n)
-    keys = resampled.keys[["agent", "participant", "item"]].astype(str)
+    keys = resampled.people.keys.iloc[resampled.people.of_row].reset_index(drop=True).astype(str)
+    keys["item"] = resampled.asked.keys["item"].astype(str).to_numpy()[resampled.asked.of_row]
     for number in range(3):
         copies = keys.assign(
             people=people[number, resampled.bootstrap.participants.of_row], items=items[number]
@@ -64,7 +65,7 @@ def test_a_resample_is_the_measure_on_copied_participants_and_items(monkeypatch,
         copied = copied.iloc[np.repeat(np.arange(len(copied)), copied.pop("items").astype(int))]
         data = mc.read(copied, scale=(0, 4), lowest_means=lowest_means)
         expected = mc.metrics(data, by=[], measures=[m.name for m in measures]).table()
-        assert [draws[m.name][number, 0] for m in measures] == pytest.approx(
+        assert [draws[m.name].both[number, 0] for m in measures] == pytest.approx(
             list(expected["mean"]), nan_ok=bool(lowest_means)
         )
 
@@ -141,6 +142,7 @@ def test_an_interval_of_no_width_is_blank():
 
 
 @pytest.mark.parametrize("command", ["metrics", "folded-x --table intervals", "calibration"])
+@pytest.mark.slow
 def test_resampling_is_seeded_widens_and_ignores_row_order(write, command):
     trials = random_trials(items=30)
     plain = (*command.split(), write(trials))
@@ -153,8 +155,47 @@ def test_resampling_is_seeded_widens_and_ignores_row_order(write, command):
     assert "resample participants and items" in run(*plain, "--resample", "both").stderr
 
 
+@pytest.mark.slow
 def test_coverage_for_the_near_copies_of_a_model():
     held = coverage(10, 40, 60, ["accuracy"])["accuracy"]
     # A true 95% gives fewer than 52 of 60 less than once in a hundred.
     assert (held.xs("both", level="over") >= 52 / 60).all()
     assert held["Simulated model", "participants"] < 0.6
+
+
+@pytest.mark.parametrize(("of_people", "of_items"), [(0, 0), (2, 0), (1, 3)])
+def test_the_noise_of_trials_is_counted_once(of_people, of_items):
+    rng, n = np.random.default_rng(0), 100
+    values = (
+        rng.normal(0, of_people, (n, 1)) + rng.normal(0, of_items, n) + rng.normal(50, 8, (n, n))
+    )
+    trials = pd.DataFrame(values).stack().rename("confidence").rename_axis(["participant", "item"])
+    result = mc.metrics(
+        trials.reset_index().assign(correct=1), measures="confidence", resample="both"
+    )
+    # The variance of the mean in a two-way analysis of variance.
+    rows, columns = values.mean(axis=1), values.mean(axis=0)
+    noise = ((values - rows[:, None] - columns + values.mean()) ** 2).sum() / (n - 1) ** 2 / n**2
+    variance = rows.var(ddof=1) / n + max(columns.var(ddof=1) / n - noise, 0)
+    low, high = result.table().loc[0, ENDS]
+    assert (high - low) / 2 == pytest.approx(1.98 * np.sqrt(variance), rel=0.07)
+
+
+def test_a_few_errors_that_rank_lowest_do_not_make_the_auroc_certain():
+    trials = pd.DataFrame(
+        {"correct": [0] * 4 + [1] * 16, "confidence": [1, 2, 3, 5, 4, *range(6, 21)]}
+    )
+    result = mc.metrics(mc.read(trials, scale=(0, 20)), measures="auroc", resample="both")
+    # The standard error is at least (63/64 − 0.5)/4 = 0.12.
+    assert result.table().loc[0, "ci_low"] < 63 / 64 - 2 * 0.12
+
+
+@pytest.mark.parametrize(
+    "command", ["metrics", "overview", "calibration", "folded-x --table intervals"]
+)
+@pytest.mark.slow
+def test_a_command_says_first_that_runs_of_a_model_need_items_resampled(study, command):
+    run("import", study, "--name", "study")
+    assert "far too narrow" in run(*command.split(), "study").stderr.splitlines()[0]
+    for options in (["--resample", "both"], ["--where", "agent=Human"]):
+        assert "far too narrow" not in run(*command.split(), "study", *options).stderr

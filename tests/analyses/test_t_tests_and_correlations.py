@@ -55,6 +55,7 @@ def mazancieux(shared):
 
 
 @pytest.mark.parametrize("seed", range(len(CASES)))
+@pytest.mark.slow
 def test_each_kind_of_t_test_against_r(refereed, seed):
     trials = as_trials(two_values(seed))
     apart = trials.drop(len(trials) // 2).assign(participant=lambda rows: range(len(rows)))
@@ -72,6 +73,7 @@ def test_each_kind_of_t_test_against_r(refereed, seed):
 
 
 @pytest.mark.parametrize("seed", range(len(CASES)))
+@pytest.mark.slow
 def test_correlations_against_r(refereed, seed):
     data = read(as_trials(two_values(seed)))
     pearson, spearman = (

@@ -45,6 +45,7 @@ def expected(trials, column, descending=False):
 
 @pytest.mark.parametrize("column", ["confidence", "difficulty", "item", "lag", "stage"])
 @pytest.mark.parametrize("descending", [False, True])
+@pytest.mark.slow
 def test_several_datasets_are_sorted_as_one(trials, column, descending, monkeypatch):
     monkeypatch.setattr("metacog_core.analyses.trial_list._BATCH_ROWS", 120)
     second = replace(mc.read(trials[200:]), coding=Coding({"stage": STAGES}))

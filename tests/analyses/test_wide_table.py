@@ -63,6 +63,7 @@ def scores(**correct_of_ten):
     ],
 )
 @pytest.mark.parametrize("across", [None, "agent", "condition"])
+@pytest.mark.slow
 def test_one_view_holds_a_published_table_with_its_all_rows(
     study, file, measure, header, columns, totals, across
 ):
@@ -211,6 +212,7 @@ def test_a_layout_that_cannot_be_made_is_refused(write, options, words):
 
 
 @pytest.mark.parametrize("seed", range(25))
+@pytest.mark.slow
 def test_on_ragged_data_cells_match_the_summary_and_every_blank_has_a_footnote(seed):
     rng = np.random.default_rng(seed)
     data = mc.read(ragged(rng), scale=(0, 20))

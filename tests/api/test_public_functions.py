@@ -29,6 +29,7 @@ RELEASED = {
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.slow
 def test_the_docstring_has_every_parameter_and_an_example_that_runs(name):
     function = getattr(mc, name)
     text = inspect.getdoc(function)

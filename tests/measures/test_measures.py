@@ -152,6 +152,7 @@ def test_an_undefined_measure_is_blank_with_one_reason(name, y, c, reason):
 
 
 @given(st.lists(cells, min_size=1, max_size=4))
+@pytest.mark.slow
 def test_all_cells_at_once_agree_with_scikit_learn(trials):
     cell = [number for number, rows in enumerate(trials) for _ in rows]
     y, c = np.array([row for rows in trials for row in rows]).T
@@ -202,6 +203,7 @@ def test_rank_measures_ignore_a_monotone_rescaling(rows):
 
 @settings(max_examples=8)
 @given(st.integers(0, 1000))
+@pytest.mark.slow
 def test_row_order_and_labels_change_nothing(seed):
     trials = mc.simulate(participants=2, items=30, seed=seed).astype({"agent": str})
     renamed = trials.sample(frac=1, random_state=seed).assign(

@@ -73,6 +73,7 @@ def test_without_times_they_are_blank_and_not_among_all(columns, reason):
     assert timed == [*without, *TIMES]
 
 
+@pytest.mark.slow
 def test_the_page_and_the_report_have_them(write, tmp_path):
     run("import", write(timed_trials()), "--name", "d")
     app = open_page("metrics", data="d", measure="response_time_median")

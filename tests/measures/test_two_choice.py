@@ -183,7 +183,7 @@ def test_only_two_choice_cells_get_two_choice_measures():
     assert mc.metrics(trials, measures=measures).table("pooled")[measures].isna().all(axis=None)
 
 
-def test_a_response_that_does_not_decide_correctness_is_no_response():
+def test_correctness_that_contradicts_the_response_is_given_as_the_reason():
     trials = from_counts(*EXAMPLE)
     got = pooled(trials.assign(correct=np.arange(len(trials)) % 4 > 0))
-    assert "d_prime (no two-valued stimulus and response)" in got["why_blank"]
+    assert "d_prime (“correct” contradicts the stimulus and response)" in got["why_blank"]

@@ -11,7 +11,7 @@ from metacog_core.analyses.catalogue import all_analyses
 from metacog_core.domain.labels import MISSING, order_is_known, ordered
 from metacog_core.domain.trials import Coding
 from metacog_core.store.selection import Selection
-from tests.support.tables import random_trials
+from tests.support.tables import WITH_TWO_TASKS, random_trials, with_bets, with_two_choices
 
 SCHOOLS = ("Primary school", "High school", "PhD")
 
@@ -90,6 +90,8 @@ def test_an_order_gives_the_tables_and_figures_of_labels_that_sort_that_way(anal
     names = {"A1": "Zeta", "A2": "Beta", "A3": "Mu", "C1": "Late", "C2": "Early"}
     trials = random_trials(["A1", "A2", "A3"], items=9).replace({"2C": "C1", "4C": "C2"})
     trials = trials.assign(confidence_pre=trials["confidence"] // 2, category=trials["condition"])
+    trials = with_bets(trials) if analysis.name == "bets" else trials
+    trials = with_two_choices(trials) if analysis.name == "efficiency" else trials
     conditions = ("Late", "Early")
     named = in_order(
         mc.read(trials.replace(names)),
@@ -99,7 +101,7 @@ def test_an_order_gives_the_tables_and_figures_of_labels_that_sort_that_way(anal
     )
 
     def labels_in_turn(source):
-        result = getattr(mc, analysis.name)(source)
+        result = getattr(mc, analysis.name)(source, **WITH_TWO_TASKS.get(analysis.name, {}))
         texts = [result.table(name).to_csv() for name in result.tables]
         for table in (table for table in analysis.tables if table.chart):
             # Levels in a given order would be joined by lines, and the others would not.

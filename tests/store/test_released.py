@@ -11,13 +11,13 @@ import metacog_core as mc
 from metacog_core.datasets.opening import open_dataset
 from metacog_core.runs.quiz import Quiz
 from metacog_core.runs.stored_run import StoredRun
-from metacog_core.sharing import bundle, pins
+from metacog_core.sharing import pins
 from metacog_core.sharing.reopening import open_pin
 from metacog_core.store import manifest
 from metacog_core.store.bin import entries_in
 from metacog_core.store.workspace import Workspace
 from tests.conftest import exported, fields, run
-from tests.support.write_released import RELEASED, TABLE
+from tests.support.write_released import FORMAT_VERSION, RELEASED, TABLE, player
 
 VERSIONS = sorted(folder.name for folder in RELEASED.iterdir())
 
@@ -28,8 +28,7 @@ def version(request):
 
 
 def test_the_present_formats_have_their_files():
-    newest = max(module.FORMAT_VERSION for module in (manifest, pins, bundle))
-    assert f"format-{newest}" in VERSIONS, "run: python -m tests.support.write_released format-N"
+    assert f"format-{FORMAT_VERSION}" in VERSIONS, "run: python -m tests.support.write_released"
 
 
 @pytest.mark.parametrize("form", ["workspace", "bundle"])
@@ -98,6 +97,36 @@ def test_a_backup_a_bin_and_a_prepared_dataset(version, form, home):
     assert (prepared.warnings, prepared.coding.level_orders["participant"]) == ((), ("008", "007"))
     assert float(exported("prepared")[0]["log_age"]) == pytest.approx(math.log(31))
     assert Workspace().source_files("prepared")[0].name == "people.csv"
+
+
+@pytest.mark.parametrize("form", ["workspace", "bundle"])
+@pytest.mark.parametrize("version", VERSIONS[1:])
+def test_a_crossed_run_on_a_budget_and_a_quiz_with_bets_can_go_on(version, form, home, server):
+    if form == "workspace":
+        shutil.unpack_archive(RELEASED / version / "workspace-with-game.zip", home)
+    else:
+        run("unbundle", RELEASED / version / "game.metacog")
+    run("check")
+    (opened,) = map(open_pin, pins.Pins().all())
+    assert (opened.has_changed, opened.pin.recipe.figure) == (False, {"width": 85})
+
+    def trials(name, columns):
+        return [fields(row, f"{columns} confidence stated_confidence") for row in exported(name)]
+
+    # The bets break even at 50 and 90%, so taking only the first implies 70%.
+    one_round = [["0", 1, "1", "0", 70, "70"], ["1", 0, "1", "0", 70, "70"]]
+    assert trials("game", "temperature correct bet_1 bet_9") == one_round * 2
+    assert StoredRun.named("game").plan.budget == 1.2
+    server.reply = player
+    run("run", "--resume", "game", "--base-url", server.url, "--budget", "2")
+    assert trials("game", "temperature correct bet_1 bet_9") == one_round * 3
+    assert len(server.bodies) == 8
+
+    quiz = Quiz.named("players")
+    (last,) = quiz.remaining("ticket")
+    quiz.state_confidence("ticket", last.number, 30)
+    assert trials("players", "correct bet_9") == [[1, "1", 95, "80"], [1, "0", 25, "30"]]
+    assert quiz.beside == ["game"]
 
 
 def test_a_manifest_is_written_back_as_it_was_stored(version, home):

@@ -57,6 +57,19 @@ RATING_TITLES = {
     "confidence": "Absolute, after",
     "relative": "Relative, after",
 }
+STRATEGIES = {
+    "points": "Won",
+    "points_always": "Always betting",
+    "points_stated": "By stated confidence",
+    "points_best": "Best possible",
+}
+BET_SUBSETS = {
+    "all": "All trials",
+    "right": "Right answers",
+    "wrong": "Wrong answers",
+    "above": "Stated above break-even",
+    "below": "Stated at or below it",
+}
 _TOPICS: dict[object, str] = {
     "auroc": "AUROC",
     "folded_x": "Folded X",
@@ -143,6 +156,36 @@ GLOSSARY = {
         }.items()
         for outcome in ("correct", "incorrect")
     },
+    "bets.n": _TRIALS,
+    "bets.penalty": Term("Penalty", "exact"),
+    "bets.among": Term("Among", "label", words=dict(BET_SUBSETS.items())),
+    "bets.bet_rate": Term("Share bet"),
+    "bets.accuracy_bet": Term("Bet", spanner="Accuracy"),
+    "bets.accuracy_passed": Term("Passed", spanner="Accuracy"),
+    **{
+        f"bets.{column}": Term(title, spanner="Points per trial")
+        for column, title in STRATEGIES.items()
+    },
+    "bets.difference": Term("Difference"),
+    "bets.pass_rate_wrong": Term("Wrong answers", spanner="Share passed"),
+    "bets.pass_rate_right": Term("Right answers", spanner="Share passed"),
+    "bets.bet_rate_lowest": Term("Lowest penalty", spanner="Share bet"),
+    "bets.bet_rate_highest": Term("Highest penalty", spanner="Share bet"),
+    "bets.inconsistent": Term(
+        "Inconsistent trials",
+        "count",
+        legend="An inconsistent trial takes a dearer bet but not a cheaper one.",
+    ),
+    "bets.bet_rate_above": Term(
+        "Above break-even",
+        spanner="Share bet, by stated confidence",
+        legend="The shares are weighted means over the penalties that have trials on both sides.",
+    ),
+    "bets.bet_rate_below": Term("At or below", spanner="Share bet, by stated confidence"),
+    "bets.agreement": Term(
+        "Agreement",
+        legend="Agreement is the share of all decisions that the stated confidence calls for.",
+    ),
     "anova.n": _PARTICIPANTS,
     "anova.term": Term("Effect", "factors"),
     "anova.df1": Term("Effect df", "df"),
@@ -195,6 +238,35 @@ GLOSSARY = {
     "regress.log_likelihood": Term("Log-likelihood", digits=1),
     "regress.aic": Term("AIC", digits=1),
     "regress.bic": Term("BIC", digits=1),
+    "efficiency.n": _PARTICIPANTS,
+    "efficiency.m_ratio": Term("M-ratio", digits=2),
+    "efficiency.ci_low": Term("95% CrI", "interval", upper="ci_high"),
+    "efficiency.sd_log": Term("SD of log M-ratio", digits=2),
+    "efficiency.difference": Term("Difference in M-ratio", digits=2),
+    "efficiency.log_difference": Term("In log M-ratio", digits=2),
+    "efficiency.log_low": Term("Its 95% CrI", "interval", upper="log_high"),
+    "efficiency.paired": Term("Participants in both", "count"),
+    "efficiency.probability_above": Term("P(above 0)"),
+    "efficiency.x": Term("Level", "label", is_users_text=True),
+    "efficiency.y": Term("With", "label", is_users_text=True),
+    "efficiency.outcome": Term("Answer", "label"),
+    "efficiency.rating": Term("Rating", "exact"),
+    "efficiency.observed": Term("Observed", spanner="Share of these answers"),
+    "efficiency.fitted": Term("Fitted", spanner="Share of these answers"),
+    "split_half.n": _PARTICIPANTS,
+    "split_half.halves.r": Term("r of the halves", digits=2),
+    "spearman_brown": Term("Reliability (Spearman–Brown)", digits=2),
+    "split_half.occasions": Term("Occasions", "count"),
+    "split_half.icc": Term(
+        "ICC", digits=2, legend="The ICC is two-way, for absolute agreement of single measures."
+    ),
+    "split_half.lengths.trials": Term("Trials", "position"),
+    "split_half.lengths.r": Term("Measured", digits=2, spanner="Reliability"),
+    "split_half.predicted": Term("Predicted", digits=2, spanner="Reliability"),
+    "plan.participants": Term("Participants or runs", "position"),
+    "plan.power.items": Term("Items", "position"),
+    "plan.half_width": Term("Half-width of the 95% CI", "measured"),
+    "plan.power": Term("Power", digits=2),
     # The tables of runs, of preparing and of the workspace.
     "unscored_rate": Term("Share unscored"),
     "without_exclusions": Term("Without the exclusions"),

@@ -17,5 +17,9 @@ def grouping_columns(selection: Selection) -> list[str]:
     ]
 
 
+def comparable_columns(selection: Selection) -> list[str]:
+    return [name for name in grouping_columns(selection) if name not in ("participant", "item")]
+
+
 def agent_and_condition(selection: Selection) -> list[str]:
     return [name for name in ("agent", "condition") if name in selection.columns]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from metacog_core.domain.bets import STATED_CONFIDENCE, TOKEN_CONFIDENCE, penalty_of
 from metacog_core.domain.trials import (
     GRADE_COLUMN,
     PERCENT,
@@ -23,6 +24,8 @@ _DATA_COLUMNS = {role: role.capitalize().replace("_", " ") for role in ROLES} | 
     "confidence_pre": "Confidence before",
     "relative_pre": "Relative confidence before",
     "relative": "Relative confidence",
+    STATED_CONFIDENCE: "Stated confidence",
+    TOKEN_CONFIDENCE: "Token confidence",
     GRADE_COLUMN: "Graded by",
     REASON_COLUMN: "Why unscored",
     SCALE_COLUMN: "Confidence scale",
@@ -34,6 +37,8 @@ _SIGNIFICANT_DIGITS, _MOST_DIGITS_BY_SIZE = 3, 5
 
 def label_header(name: str, selection: Selection | None = None) -> str:
     """The header of a column of the data. A user's own column keeps its name."""
+    if penalty := penalty_of(name):
+        return f"Bet at penalty {penalty:g}"
     is_dataset = selection is not None and name == selection.dataset_column == "dataset"
     return "Dataset" if is_dataset else _DATA_COLUMNS.get(name, name)
 

@@ -12,6 +12,12 @@ class Detail(str):
     __slots__ = ()
 
 
+class Lead(str):
+    """A caution without which the result misleads. It comes before all other notes."""
+
+    __slots__ = ()
+
+
 def split_notes(notes: Iterable[str]) -> tuple[list[str], list[str]]:
     """Return the cautions and then the details, each in its order and without repeats."""
     distinct = list(dict.fromkeys(notes))

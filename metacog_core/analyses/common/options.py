@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
+from metacog_core.analyses.common.near_copies import usual_resampling
 from metacog_core.domain.errors import MetacogError, check_range
 from metacog_core.domain.phrases import quoted
 from metacog_core.measures.catalogue import QUESTIONS
@@ -128,6 +129,7 @@ RESAMPLE = Option(
     "With both, intervals resample participants and items, so that they cover new items too. "
     "That matters most for runs of one model, which are near-copies of each other.",
     label="Resample items too",
+    usual=usual_resampling,
     words={"false": None, "true": "both"},
 )
 Resample = Literal["participants", "both"] | None

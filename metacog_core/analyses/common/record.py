@@ -13,6 +13,7 @@ import pandas as pd
 from metacog_core.analyses.common.options import Options
 from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.phrases import quoted
+from metacog_core.runtime.bundled_files import SAMPLE_NAME
 from metacog_core.store.selection import Selection
 from metacog_core.table_formats.readable import ReadableTable
 
@@ -62,6 +63,10 @@ class Analysis(Generic[_Result]):
     # The options of each of its sections in the report on every analysis, given the grouping.
     # By default it has one section, with that grouping.
     report_options: Callable[[Selection, Sequence[str]], list[Mapping[str, Any]]] | None = None
+    # The built-in dataset that its page offers when the data cannot support it.
+    sample: str = SAMPLE_NAME
+    # The dataset that its command reads if it is given none. Most commands need a source.
+    usual_source: str = ""
 
     def __post_init__(self) -> None:
         # A result finds its tables and charts through this link.

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metacog_core.datasets.count_tables import NO_SIDE
-from metacog_core.domain.arrays import Bools, Floats, Ints, ratio, run_starts
+from metacog_core.domain.arrays import Floats, Ints, ratio, run_starts
 from metacog_core.measures.counts import CountTable, as_probability
 from metacog_core.measures.measure import Compute, Measure
 from metacog_core.measures.shortcuts import SHORTCUTS, Sums
 from metacog_core.stats.resampling import TwoWayBootstrap
 from metacog_core.stats.summing import blocks_of_sums
+from metacog_core.stats.two_way_variance import Draws, with_least_variance
 
 # Slots × cells × resamples are kept below this, so that a block fits in the processor's cache.
 _BLOCK = 120_000
@@ -33,37 +34,58 @@ class ResampledCells:
     side: Ints
     correct: Ints
 
-    def mean_draws(self, measures: Sequence[Measure]) -> dict[str, Floats]:
-        """Return each measure's group means, as resamples × groups."""
+    def mean_draws(self, measures: Sequence[Measure]) -> dict[str, Draws]:
         passes: dict[Sums | None, dict[str, Compute]] = defaultdict(dict)
         for measure in measures:
-            compute = measure.uncorrected or measure.compute
+            compute = measure.resampled
             sums = SHORTCUTS[compute].sums if compute in SHORTCUTS else None
             passes[sums][measure.name] = compute
-        draws: dict[str, Floats] = {}
+        draws: dict[str, Draws] = {}
         for sums, computes in passes.items():
             distinct = list(dict.fromkeys(computes.values()))
             found = self._by_shortcut(sums, distinct) if sums else self._by_tables(distinct)
-            means = dict(zip(distinct, np.concatenate(list(found), axis=1), strict=True))
+            both, items = np.concatenate(list(found), axis=2)
+            people = np.concatenate(list(self._on_the_same_items(distinct)), axis=1)
+            means = dict(zip(distinct, map(Draws, both, people, items), strict=True))
             draws |= {name: means[compute] for name, compute in computes.items()}
         return draws
 
+    def allowing_for_few_errors(self, draws: Draws, measure: Measure) -> Draws:
+        rarer = np.minimum(self.counts.n_correct, self.counts.n_incorrect)
+        values = self._values(measure.compute) - (measure.reference or 0)
+        return allowing_for_few_errors(draws, self.group, values, rarer)
+
+    def _values(self, compute: Compute) -> Floats:
+        return self.counts.cached(compute).values
+
+    def _on_the_same_items(self, computes: Sequence[Compute]) -> Iterator[Floats]:
+        """Yield batches of measures × resamples × groups, with only the participants drawn."""
+        values = np.array([self._values(compute) for compute in computes])[:, None]
+        for weights in self.bootstrap.participant_weights(max(_BLOCK // len(self.group), 1)):
+            yield self._group_means(values, weights[self.participant].T)
+
     def _by_tables(self, computes: Sequence[Compute]) -> Iterator[Floats]:
-        """Yield batches of measures × resamples × groups. This works for any measure."""
-        counts, starts = self.counts, run_starts(self.group)
+        """Yield batches of 2 × measures × resamples × groups. This works for any measure.
+
+        The first of the two has participants and items drawn, and the second only the items.
+        """
+        counts = self.counts
         kinds = 6 if counts.task else 2
         target = kinds * self.count_row + 2 * (self.side - NO_SIDE) + self.correct
         ones, targets = np.ones(len(target)), kinds * len(counts.cell)
         for weights, totals in self.bootstrap.totals(self.rows, target, ones, targets):
             weight = weights[:, self.participant]
-            table, kept = _stacked(counts, totals.reshape(-1, kinds // 2, 2), weight > 0)
+            table, kept = _stacked(counts, totals.reshape(-1, kinds // 2, 2))
             values = np.full((len(computes), weight.size), np.nan)
             if len(kept):
                 values[:, kept] = [compute(table).values for compute in computes]
             values = values.reshape(-1, *weight.shape)
-            present = weight * ~np.isnan(values)
-            total = np.add.reduceat(present * np.nan_to_num(values), starts, axis=-1)
-            yield ratio(total, np.add.reduceat(present, starts, axis=-1))
+            yield np.array([self._group_means(values, own) for own in (weight, np.ones(1))])
+
+    def _group_means(self, values: Floats, weight: Floats) -> Floats:
+        present, starts = weight * ~np.isnan(values), run_starts(self.group)
+        total = np.add.reduceat(present * np.nan_to_num(values), starts, axis=-1)
+        return ratio(total, np.add.reduceat(present, starts, axis=-1))
 
     def _by_shortcut(self, sums: Sums, computes: Sequence[Compute]) -> Iterator[Floats]:
         """Like `_by_tables`, but quicker, for measures that can be computed from these sums."""
@@ -97,16 +119,33 @@ class ResampledCells:
 
         finishes = [SHORTCUTS[compute].finish for compute in computes]
         for people, sources in self.bootstrap.weights(self.rows, step):
-            total, present = np.zeros((2, len(computes), self.group[-1] + 1, people.shape[1]))
+            shape = (2, len(computes), self.group[-1] + 1, people.shape[1])
+            total, present = np.zeros(shape), np.zeros(shape)
             for cells, matrix in zip(blocks, matrices, strict=True):
                 summed = (matrix @ sources).reshape(2, -1, len(cells), people.shape[1])
                 weight, group = people[self.participant[cells]], self.group[cells[0]]
                 for number, finish in enumerate(finishes):
                     values = finish(*summed)
                     is_known = ~np.isnan(values)
-                    total[number, group] += (weight * values).sum(axis=0, where=is_known)
-                    present[number, group] += (weight * is_known).sum(axis=0)
-            yield ratio(total, present).swapaxes(1, 2)
+                    values[~is_known] = 0
+                    for sum_of, own in ((total, values), (present, is_known)):
+                        sum_of[0, number, group] += (weight * own).sum(axis=0)
+                        sum_of[1, number, group] += own.sum(axis=0)
+            yield ratio(total, present).swapaxes(2, 3)
+
+
+def allowing_for_few_errors(draws: Draws, group: Ints, distances: Floats, rarer: Floats) -> Draws:
+    """If a few errors all have the lowest confidence, every resample of them looks certain.
+
+    Yet with n errors, one that was ranked at random would take away an nth of the measure's
+    distance from chance. The standard error is kept above that. Few right answers are alike.
+    Each cell has a group, a distance, and a count of its rarer outcome.
+    """
+    is_known = ~np.isnan(distances)
+    distance, n = (np.bincount(group, np.where(is_known, own, 0)) for own in (distances, rarer))
+    return with_least_variance(
+        draws, np.bincount(group).astype(np.float64), ratio(distance, n) ** 2
+    )
 
 
 def _blocks(group: Ints, slots: Ints, most_slots: int) -> Iterator[Ints]:
@@ -119,17 +158,18 @@ def _blocks(group: Ints, slots: Ints, most_slots: int) -> Iterator[Ints]:
             cells = cells[size:]
 
 
-def _stacked(counts: CountTable, totals: Floats, is_drawn: Bools) -> tuple[CountTable, Ints]:
+def _stacked(counts: CountTable, totals: Floats) -> tuple[CountTable, Ints]:
     """Stack resamples into one count table. Also return its cells' places in resamples × cells."""
     outcomes = totals[:, 0] if totals.shape[1] == 1 else totals.sum(axis=1)
     has_trials = outcomes[:, 0] + outcomes[:, 1] > 0
-    filled = np.flatnonzero(has_trials & is_drawn[:, counts.cell].ravel())
+    filled = np.flatnonzero(has_trials)
     resample, row = np.divmod(filled, len(counts.cell))
     place = resample * len(counts.n) + counts.cell[row]
     is_first = np.diff(place, prepend=-1) != 0
     task = counts.task and replace(
         counts.task,
         is_two_choice=counts.task.is_two_choice[counts.cell[row[is_first]]],
+        is_contradictory=counts.task.is_contradictory[counts.cell[row[is_first]]],
         by_stimulus=totals[filled, 1:],
     )
     table = replace(

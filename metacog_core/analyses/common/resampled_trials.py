@@ -6,6 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from metacog_core.analyses.common.first_order import (
+    first_order_means,
+    first_order_sums,
+    has_influence,
+)
 from metacog_core.analyses.common.notes import Detail
 from metacog_core.analyses.common.resampled_means import ResampledCells
 from metacog_core.analyses.common.tables import check_size
@@ -13,8 +18,9 @@ from metacog_core.datasets.count_tables import (
     NO_SIDE,
     count_table,
     estimate_cells,
+    on_the_scale,
     task_columns,
-    value_table,
+    task_table,
     with_task,
 )
 from metacog_core.datasets.trial_values import (
@@ -24,11 +30,12 @@ from metacog_core.datasets.trial_values import (
     starts_at_chance,
     usable_rows,
 )
-from metacog_core.domain.arrays import Floats, Ints, a_row_of_each, numbered
+from metacog_core.domain.arrays import Floats, Ints, a_row_of_each, numbered, sum_by
 from metacog_core.domain.labels import MISSING
 from metacog_core.domain.phrases import count
-from metacog_core.measures.counts import CountTable, Estimate, as_probability, number_rows
-from metacog_core.measures.measure import Measure, Quantity
+from metacog_core.domain.trials import Scale
+from metacog_core.measures.counts import CountTable, Estimate, as_probability
+from metacog_core.measures.measure import Measure, Needs, Quantity
 from metacog_core.stats.intervals import Intervals
 from metacog_core.stats.resampling import (
     NO_UNIT,
@@ -37,12 +44,14 @@ from metacog_core.stats.resampling import (
     Units,
     percentile_intervals,
 )
+from metacog_core.stats.two_way_variance import Draws
 from metacog_core.store.grouping import Groups, group_rows
 from metacog_core.store.selection import Outcomes, Selection
 
 BOTH = "both"
-_FEW_ITEMS, _MOST_PARTICIPANTS = 15, 200_000
-# Above this many trials, a page resamples only when the user asks for it.
+_FEW_ITEMS, MOST_PARTICIPANTS = 15, 200_000
+# Above this many trials, resamples are computed to first order where that is possible. Apart from
+# the findings, a page then resamples only when the user asks for it.
 MOST_TRIALS_RESAMPLED_UNASKED = 50_000
 
 
@@ -62,16 +71,21 @@ class Resampling:
         return (
             f"Intervals hold the middle 95% of {RESAMPLES:,} resamples (seed {self.seed}), each "
             "drawing participants and items with replacement, so they cover new participants and "
-            "new items. With one run of a model, only its items vary. An interval is never "
-            "narrower than the one without resampling."
+            "new items. For a measure, the resamples are first scaled to the variance "
+            "V(participants) + V(items) − V(trials), with a t quantile. With one run of a model, "
+            "only its items vary. An interval is never narrower than the one without resampling. "
+            f"Above {MOST_TRIALS_RESAMPLED_UNASKED:,} trials, the resamples of curves, means, the "
+            "Brier score, ECE, AUROC and best-cutoff meta-I are computed to first order, from each "
+            "trial's influence."
         )
 
 
 class ResampledTrials:
-    """A row for each participant, item, confidence and outcome, within the further `keys`.
+    """Rows of `n` trials that share their participant, item, confidence and outcome.
 
-    Rows are also split by any other `values` that are needed: a probability that starts at chance,
-    and with `is_timed`, the response time.
+    `people` labels each row by `by` and its participant, and `asked` by `by`, its item and the
+    further `keys`. Rows also have the numeric columns in `numbers`, and any other `values` that are
+    needed: a probability that starts at chance, and with `is_timed`, the response time.
     """
 
     def __init__(
@@ -80,36 +94,47 @@ class ResampledTrials:
         by: Sequence[str],
         seed: int,
         keys: Sequence[str] = (),
+        numbers: Sequence[str] = (),
         *,
         is_timed: bool = False,
         conditions_share_items: bool = False,
     ) -> None:
         participants = selection.size.participants
-        check_size(participants, _MOST_PARTICIPANTS, "participants", "resample", "Filter them")
-        self.selection = selection
+        check_size(participants, MOST_PARTICIPANTS, "participants", "resample", "Filter them")
+        self.selection, self._is_large = selection, selection.trials > MOST_TRIALS_RESAMPLED_UNASKED
         quantities = [Quantity.PROBABILITY] * starts_at_chance(selection)
         quantities += [Quantity.RESPONSE_TIME] * is_timed
-        columns = [*by, *selection.participant_keys, *question_keys(selection), *keys]
-        found, values = read_values(selection, [columns], quantities)
-        found, values = _split_by_values(found, values)
-        kinds, counts = found.groups[0].keys, count_table(selection, found)
+        key_sets = [*by, *selection.participant_keys], [*by, *question_keys(selection), *keys]
+        found, self.values = read_values(selection, key_sets, quantities, numbers)
+        # Single trials come in the file's order, and sorting many of them would take too long.
+        if not (self._is_large and len(found.n) == selection.trials):
+            found, self.values = _merged_and_sorted(found, self.values)
+        self.people, self.asked = (Groups(g.keys, g.of_row.astype(np.int32)) for g in found.groups)
+        self.confidence, *self.numbers = found.ratings
+        self.correct: Ints = found.correct.view(np.int8)
+        self.n = found.n
         del found
-        kind, self.confidence, self.correct, self.n = _split_by_outcome(counts)
-        del counts
-        self.keys = kinds.iloc[kind].reset_index(drop=True)
-        self.values = {quantity: of_kind[kind] for quantity, of_kind in values.items()}
-        people = group_rows(self.keys, selection.participant_keys).of_row
+
+        person = group_rows(self.people.keys, selection.participant_keys)
         item_keys = [
             name
             for name in selection.item_keys
             if name != "condition" or not conditions_share_items
         ]
+        people = units_within(self.people.keys, person.of_row, ["agent", *by])
+        items = units_within(self.asked.keys, questions(self.asked.keys, item_keys), by)
         self.bootstrap = TwoWayBootstrap(
             self.n,
-            _units(self.keys, people, ["agent", *by]),
-            _units(self.keys, questions(self.keys, item_keys), by),
+            replace(people, of_row=people.of_row[self.people.of_row]),
+            replace(items, of_row=items.of_row[self.asked.of_row]),
             seed,
         )
+
+    def grouped(self, columns: Sequence[str]) -> Groups:
+        """Group the rows by columns of `asked`, or else by columns of `people`."""
+        labels = self.asked if set(columns) <= set(self.asked.keys.columns) else self.people
+        groups = group_rows(labels.keys, columns)
+        return Groups(groups.keys, groups.of_row[labels.of_row])
 
     @property
     def probability(self) -> Floats:
@@ -127,39 +152,64 @@ class ResampledTrials:
     ) -> tuple[Ints, dict[str, Estimate]]:
         """Return each cell's group, and its values without resampling."""
         trials = self._in_cells(rows, group, measures)
-        counts, _ = self._counted(trials)
+        counts = (task_table if len(trials.groups) > 1 else count_table)(self.selection, trials)
         values = {quantity: of_row[rows] for quantity, of_row in self.values.items()}
         found = estimate_cells(self.selection, counts, trials, values, measures)
         return trials.groups[0].keys["group"].to_numpy(), found
 
-    def mean_draws(self, rows: Ints, group: Ints, measures: Sequence[Measure]) -> dict[str, Floats]:
-        """Return each measure's mean over a group's participants, as resamples × groups."""
-        draws: dict[str, Floats] = {}
+    def mean_draws(
+        self, rows: Ints, group: Ints, measures: Sequence[Measure], *, as_drawn: bool = False
+    ) -> dict[str, Draws]:
+        """Return each measure's mean over a group's participants, in each resample.
+
+        `as_drawn` resamples in full, and leaves out the allowance for few errors.
+        """
+        draws: dict[str, Draws] = {}
         for quantity, own in by_quantity(self.selection, measures).items():
             if quantity is Quantity.CONFIDENCE:
                 trials = self._in_cells(rows, group, own)
-                draws |= self._resampled(rows, trials, *self._counted(trials)).mean_draws(own)
+                draws |= self._draws(rows, trials, own, is_confidence=True, as_drawn=as_drawn)
             else:
                 draws |= self._draws_of_other(quantity, rows, group, own)
         return draws
 
     def _draws_of_other(
         self, quantity: Quantity, rows: Ints, group: Ints, measures: Sequence[Measure]
-    ) -> dict[str, Floats]:
+    ) -> dict[str, Draws]:
         """Resample the rows that have a usable value. A group without any has only NaN."""
         groups, cell = int(group.max()) + 1, self._in_cells(rows, group, []).groups[0].of_row
         is_usable = usable_rows(quantity, self.values[quantity][rows], cell)
         rows, (present, group) = rows[is_usable], numbered(group[is_usable])
         if not len(rows):
-            return {measure.name: np.full((1, groups), np.nan) for measure in measures}
-        values = self.values[quantity][rows]
-        trials = replace(self._in_cells(rows, group, []), ratings=[values])
-        counts = value_table(trials.groups[0].of_row, values, trials.correct, trials.n)
-        cells = self._resampled(rows, trials, counts, np.broadcast_to(NO_SIDE, len(rows)))
+            return {measure.name: Draws(*np.full((3, 1, groups), np.nan)) for measure in measures}
+        trials = replace(self._in_cells(rows, group, []), ratings=[self.values[quantity][rows]])
         draws = {}
-        for name, found in cells.mean_draws(measures).items():
-            draws[name] = np.full((len(found), groups), np.nan)
-            draws[name][:, present] = found
+        for name, found in self._draws(rows, trials, measures, is_confidence=False).items():
+            of_all = np.full((len(found), len(found.both), groups), np.nan)
+            of_all[..., present] = found
+            draws[name] = Draws(*of_all)
+        return draws
+
+    def _draws(
+        self,
+        rows: Ints,
+        trials: Outcomes,
+        measures: Sequence[Measure],
+        *,
+        is_confidence: bool,
+        as_drawn: bool = False,
+    ) -> dict[str, Draws]:
+        scale = self.selection.scale if is_confidence else Scale(0, 1)
+        quick = [m for m in measures if self._is_large and not as_drawn and has_influence(m)]
+        draws = first_order_means(self.bootstrap, rows, trials, scale, quick) if quick else {}
+        if others := [measure for measure in measures if measure not in quick]:
+            cells = self._resampled(rows, trials, is_confidence=is_confidence)
+            draws |= cells.mean_draws(others)
+            for measure in others:
+                if measure.needs is Needs.RANKS and not as_drawn:
+                    draws[measure.name] = cells.allowing_for_few_errors(
+                        draws[measure.name], measure
+                    )
         return draws
 
     def _in_cells(self, rows: Ints, group: Ints, measures: Sequence[Measure]) -> Outcomes:
@@ -168,25 +218,31 @@ class ResampledTrials:
         pairs, cell = numbered(group * len(people) + people.of_row[rows])
         keys = pd.DataFrame({"group": pairs // len(people), "participant": pairs % len(people)})
         groups = [Groups(keys, cell)]
-        groups += [group_rows(self.keys[further].iloc[rows], further)] if further else []
-        return Outcomes(groups, [self.confidence[rows]], self.correct[rows] == 1, self.n[rows])
+        groups += [self.grouped(further).of(rows)] if further else []
+        confidence = self.confidence[rows]
+        if [measure.name for measure in measures] == ["accuracy"]:
+            # With one rating for all trials, there is nothing to sort.
+            confidence[:] = self.selection.scale.low
+        return Outcomes(groups, [confidence], self.correct[rows] == 1, self.n[rows])
 
-    def _counted(self, trials: Outcomes) -> tuple[CountTable, Ints]:
-        """The count table of confidence, and each row's stimulus."""
-        counts = count_table(self.selection, trials)
-        if len(trials.groups) > 1:
-            return with_task(counts, self.selection, trials)
-        return counts, np.broadcast_to(NO_SIDE, len(trials.n))
-
-    def _resampled(
-        self, rows: Ints, trials: Outcomes, counts: CountTable, side: Ints
-    ) -> ResampledCells:
-        cells = trials.groups[0]
+    def _resampled(self, rows: Ints, trials: Outcomes, *, is_confidence: bool) -> ResampledCells:
+        cells, values = trials.groups[0], trials.ratings[0]
         group, participant = (cells.keys[name].to_numpy() for name in ("group", "participant"))
-        _, count_row = number_rows(cells.of_row, trials.ratings[0])
+        counts, count_row = CountTable.with_rows(cells.of_row, values, trials.correct, trials.n)
+        side = np.broadcast_to(NO_SIDE, len(rows))
+        if is_confidence:
+            counts = on_the_scale(counts, self.selection)
+        if len(trials.groups) > 1:
+            counts, side = with_task(counts, count_row, self.selection, trials)
         return ResampledCells(
             self.bootstrap, counts, group, participant, rows, count_row, side, self.correct[rows]
         )
+
+    def pooled(self, rows: Ints, point: Ints, values: Floats) -> tuple[Floats, Floats]:
+        """Return each point's count of trials and sum of values, both as resamples × points."""
+        if self._is_large:
+            return first_order_sums(self.bootstrap, rows, point, values)
+        return self.bootstrap.pooled(rows, point, values)
 
     def pooled_intervals(
         self, rows: Ints, point: Ints, draws: Floats, plain: Intervals, limits: tuple[float, float]
@@ -196,9 +252,10 @@ class ResampledTrials:
 
     def question_text_notes(self) -> list[str]:
         """Warn if one item ID has several question texts, since agents are paired on the ID."""
-        if not self.selection.item_keys or "question" not in self.keys:
+        if not self.selection.item_keys or "question" not in self.asked.keys:
             return []
-        keys = self.keys[(self.keys[["item", "question"]] != MISSING).all(axis=1)]
+        keys = self.asked.keys
+        keys = keys[(keys[["item", "question"]] != MISSING).all(axis=1)]
         texts = group_rows(keys, [*self.selection.item_keys, "question"]).keys
         texts_per_item = np.bincount(group_rows(texts, self.selection.item_keys).of_row)
         if clashes := int((texts_per_item > 1).sum()):
@@ -223,30 +280,23 @@ class ResampledTrials:
         return notes
 
 
-def _split_by_values(
+def _merged_and_sorted(
     trials: Outcomes, values: Mapping[Quantity, Floats]
 ) -> tuple[Outcomes, dict[Quantity, Floats]]:
-    """Split the groups until each has one value of each quantity. Also return those values."""
-    if not values:
-        return trials, {}
-    kinds = trials.groups[0]
-    ids = kinds.of_row
-    for of_row in values.values():
-        distinct, place = np.unique(of_row, return_inverse=True)
-        ids = numbered(ids * len(distinct) + place)[1]
+    """Give equal trials one row, in an order that depends neither on the file nor on DuckDB."""
+    people, asked = trials.groups
+    ids = numbered(people.of_row * len(asked) + asked.of_row)[1]
+    for of_row in (*values.values(), *trials.ratings, trials.correct):
+        levels, place = np.unique(of_row, return_inverse=True)
+        ids = numbered(ids * len(levels) + place)[1]
     first = a_row_of_each(ids, int(ids.max()) + 1)
-    split = Groups(kinds.keys.iloc[kinds.of_row[first]], ids)
-    of_group = {quantity: of_row[first] for quantity, of_row in values.items()}
-    return replace(trials, groups=[split]), of_group
-
-
-def _split_by_outcome(counts: CountTable) -> tuple[Ints, Floats, Ints, Floats]:
-    """Return the cell, confidence, outcome and count of every combination that has trials."""
-    trials = np.column_stack([counts.incorrect, counts.correct]).ravel()
-    used = np.flatnonzero(trials)
-    trials, correct = trials[used], used & 1
-    used >>= 1
-    return counts.cell[used], counts.confidence[used], correct, trials
+    merged = Outcomes(
+        [replace(labels, of_row=labels.of_row[first]) for labels in trials.groups],
+        [rating[first] for rating in trials.ratings],
+        trials.correct[first],
+        sum_by(ids, trials.n, len(first)),
+    )
+    return merged, {quantity: of_row[first] for quantity, of_row in values.items()}
 
 
 def question_keys(selection: Selection) -> list[str]:
@@ -270,7 +320,7 @@ def questions(keys: pd.DataFrame, item_keys: Sequence[str]) -> Ints:
     return np.where(keys["item"] == MISSING, NO_UNIT, unit[items.of_row])
 
 
-def _units(keys: pd.DataFrame, ids: Ints, by: Sequence[str]) -> Units:
+def units_within(keys: pd.DataFrame, ids: Ints, by: Sequence[str]) -> Units:
     """Units are drawn within the groups that they belong to, so that no group comes out empty."""
     known, of_row = np.flatnonzero(ids != NO_UNIT), ids.copy()
     distinct, unit = numbered(ids[known])

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
+from metacog_core.analyses.common.notes import Lead
 from metacog_core.analyses.common.options import Options
 from metacog_core.analyses.common.preview import as_html, as_plain_text
 from metacog_core.analyses.common.record import Analysis
@@ -67,7 +68,8 @@ class Result(ABC):
     def notes(self, name: str | None = None) -> list[str]:
         """The notes under a table: the data's origin, any cautions, and why cells are blank."""
         name = self.analysis.table(name).name
-        return [*provenance(self.selection), *self.cautions(name), *self.blanks(name)]
+        notes = [*provenance(self.selection), *self.cautions(name), *self.blanks(name)]
+        return sorted(notes, key=lambda note: not isinstance(note, Lead))
 
     def blanks(self, name: str) -> list[str]:
         frame = self.table(name, reasons=True)

@@ -27,12 +27,6 @@ Unit = Literal["participant", "item", "agent"]
 # The means of these columns are the measures of the same names.
 _ALSO_MEASURES = ("confidence", "response_time")
 _NOT_VARIABLES = ("correct", "stimulus", "response", *_ALSO_MEASURES)
-# An uploaded table does not say which of its agents are models, so names and answers have to.
-_MODEL_NAME = (
-    r"gpt|llm|llama|claude|gemini|gemma|mi[sx]tral|qwen|deepseek|grok|olmo|"
-    r"\b(?:model|phi-?\d|o[134]\b|\d+b\b)"
-)
-_LEAST_VARIANCE_WITHIN_ITEMS, _FEWEST_REPEATS = 0.35, 30
 
 
 @dataclass(frozen=True)
@@ -159,37 +153,3 @@ def _averaged(people: UnitValues, keys: Sequence[str]) -> UnitValues:
         left_out = int((np.isnan(own.values) & (means.n > 0)[groups.of_row]).sum())
         notes += left_out_notes(left_out, "participant", f"with a blank {quoted(name)}")
     return UnitValues(groups.keys, estimates, notes)
-
-
-def near_copies_note(selection: Selection) -> list[str]:
-    """For a test over participants, where some of those look like repeated runs of one model."""
-    if selection.ran_once or not (_names_a_model(selection) or _answers_alike(selection)):
-        return []
-    return [
-        "Repeated runs of one model are near-copies and not independent participants, so for a "
-        "model the p values and intervals are too small."
-    ]
-
-
-def _names_a_model(selection: Selection) -> bool:
-    datasets, agents = selection.datasets, selection.counts(["agent"]).keys["agent"].astype("str")
-    has_replies = any(
-        d.origin.kind == "model run" or "reply" in d.database.columns for d in datasets
-    )
-    return has_replies or bool(agents.str.contains(_MODEL_NAME, case=False).any())
-
-
-def _answers_alike(selection: Selection) -> bool:
-    """Whether some agent's participants get nearly the same items right, as people hardly do."""
-    if not selection.item_keys:
-        return False
-    trials = selection.mean_outcomes(["agent", *selection.item_keys])
-    items = trials.groups[0]
-    n, right = (sum_by(items.of_row, w, len(items)) for w in (trials.n, trials.n * trials.correct))
-    agents = group_rows(items.keys, ["agent"])
-    total, hits, within, df = (
-        sum_by(agents.of_row, part, len(agents))
-        for part in (n, right, right * (1 - right / n), n - 1)
-    )
-    share_within = ratio(ratio(within, df), hits / total * (1 - hits / total))
-    return bool(((share_within < _LEAST_VARIANCE_WITHIN_ITEMS) & (df >= _FEWEST_REPEATS)).any())

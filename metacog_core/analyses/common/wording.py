@@ -39,6 +39,11 @@ def group_names(keys: pd.DataFrame, *, short: bool = False) -> list[str]:
     return [" · ".join(labels) for labels in zip(*parts, strict=True)]
 
 
+def varying_labels(keys: pd.DataFrame) -> pd.DataFrame:
+    """Only the columns that tell the groups apart. A single group keeps all of its labels."""
+    return keys[[name for name in keys.columns if keys[name].nunique() > 1 or len(keys) == 1]]
+
+
 def _shortened(labels: list[str]) -> list[str]:
     families, short = defaultdict(list), {label: label for label in labels}
     for label in short:

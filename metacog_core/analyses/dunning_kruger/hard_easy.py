@@ -20,7 +20,6 @@ from metacog_core.domain.arrays import Ints, numbered, ratio, sum_by
 from metacog_core.domain.errors import UnsupportedError
 from metacog_core.domain.labels import MISSING
 from metacog_core.stats.intervals import pooled_means
-from metacog_core.store.grouping import group_rows
 from metacog_core.store.selection import Selection
 
 CIRCULAR = (
@@ -37,19 +36,20 @@ class HardEasy:
         self._folded = None
         if selection.varying("difficulty"):
             trials = ResampledTrials(selection, by, seed, ["difficulty"])
-            rows = np.flatnonzero(trials.keys["difficulty"] != MISSING)
-            levels = group_rows(trials.keys.iloc[rows], ["difficulty"])
+            levels = trials.grouped(["difficulty"])
+            rows = np.flatnonzero((levels.keys["difficulty"] != MISSING).to_numpy()[levels.of_row])
+            levels = levels.of(rows)
             self.levels: list[str] = levels.keys["difficulty"].astype("str").tolist()
             level = levels.of_row
         else:
             self._folded = _binned(selection, by, seed)
             trials, bins = self._folded.resampled_trials, self._folded.bins
-            rows, easier = self._folded.assign_bins(trials.keys, trials.n)
+            rows, easier = self._folded.bins_of_trials()
             self.levels, level = [str(number + 1) for number in range(bins)], bins - 1 - easier
         self.is_from_answers = bool(self._folded)
         self.order_is_known = self.is_from_answers or selection.difficulty_order_is_known
         self._trials, self._left_out = trials, int(trials.n.sum() - trials.n[rows].sum())
-        self.groups = group_rows(trials.keys.iloc[rows], by)
+        self.groups = trials.grouped(by).of(rows)
         ids, point = numbered(self.groups.of_row * len(self.levels) + level)
         self.group: Ints = ids // len(self.levels)
         self.level: Ints = ids % len(self.levels)
@@ -58,7 +58,7 @@ class HardEasy:
         plain = pooled_means(point, n, excess, np.zeros(len(n)), len(ids))
         self.n = plain.n
         self.accuracy = sum_by(point, n * trials.correct[rows], len(ids)) / plain.n
-        drawn, total = trials.bootstrap.pooled(rows, point, excess)
+        drawn, total = trials.pooled(rows, point, excess)
         self.overconfidence = trials.pooled_intervals(
             rows, point, ratio(total, drawn), plain.intervals(""), (-1, 1)
         )

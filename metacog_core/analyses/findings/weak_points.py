@@ -95,7 +95,7 @@ def _few_items(metrics: Metrics, names: list[str]) -> str:
     trials, item_keys = metrics.resampled_trials, metrics.selection.item_keys
     if not item_keys:
         return ""
-    items = group_rows(trials.keys, [*metrics.by, *item_keys])
+    items = trials.grouped([*metrics.by, *item_keys])
     errors = sum_by(items.of_row, trials.n * (1 - trials.correct), len(items))
     group = group_rows(items.keys, metrics.by).of_row
     has_item = (items.keys["item"] != MISSING).to_numpy()

@@ -1,12 +1,13 @@
 """Mean confidence of correct and of incorrect trials against how easy the item was."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
 
+from metacog_core.analyses.common.near_copies import too_narrow_note
 from metacog_core.analyses.common.notes import Detail
 from metacog_core.analyses.common.options import Option, ResampledOptions
 from metacog_core.analyses.common.record import Analysis, Table
@@ -38,10 +39,8 @@ from metacog_core.analyses.folded_x.slopes import Slopes, fit_slopes
 from metacog_core.domain.arrays import Bools, Floats, Ints, numbered, ratio, sum_by
 from metacog_core.domain.errors import MetacogError, UnsupportedError
 from metacog_core.domain.phrases import count, listed, quoted
-from metacog_core.measures.counts import number_rows
 from metacog_core.runtime.caching import cached_property
 from metacog_core.stats.intervals import Intervals, Means, pooled_means
-from metacog_core.stats.resampling import TwoWayBootstrap
 from metacog_core.store.grouping import Groups, group_rows
 from metacog_core.store.selection import Selection
 
@@ -138,9 +137,18 @@ class FoldedX(Result):
         values = self.selection.outcomes(ratings=[ease.column]).ratings[0]
         return pd.Series(values).nunique()
 
-    def assign_bins(self, keys: pd.DataFrame, n: Floats) -> tuple[Ints, Ints]:
-        """Return the rows of keys that have an ease, and their bins, numbered from 0."""
-        return self._cut(self.ease.look_up(keys), n, self._binned_apart(keys))
+    def bins_of_trials(self) -> tuple[Ints, Ints]:
+        """Return the rows of `resampled_trials` that have an ease, and their bins, from 0."""
+        trials = self.resampled_trials
+        if isinstance(self.ease, ColumnEase):
+            ease = self.ease.sign * trials.numbers[0]
+            return self._cut(ease, trials.n, np.zeros(len(ease), dtype=np.int64))
+        keys, of_row = trials.asked.keys, trials.asked.of_row
+        n, bins = sum_by(of_row, trials.n, len(keys)), np.full(len(keys), -1)
+        known, of_known = self._cut(self.ease.look_up(keys), n, self._binned_apart(keys))
+        bins[known] = of_known
+        rows = np.flatnonzero((bins >= 0)[of_row])
+        return rows, bins[of_row[rows]]
 
     def _binned_apart(self, keys: pd.DataFrame) -> Ints:
         """Number the sets of rows that get bins of their own."""
@@ -164,7 +172,10 @@ class FoldedX(Result):
 
     @cached_property
     def resampled_trials(self) -> ResampledTrials:
-        return ResampledTrials(self.selection, self.by, self.resampling.seed, self.ease.columns)
+        selection, seed = self.selection, self.resampling.seed
+        if isinstance(self.ease, ColumnEase):
+            return ResampledTrials(selection, self.by, seed, numbers=[self.ease.column])
+        return ResampledTrials(selection, self.by, seed, self.ease.columns)
 
     @cached_property
     def curves(self) -> Curves:
@@ -226,13 +237,10 @@ class FoldedX(Result):
     def _draws(self) -> tuple[Ints, Ints, Floats, Floats]:
         """The rows used, their points, and each point's resampled trials and total confidence."""
         trials = self.resampled_trials
-        rows, bins = self.assign_bins(trials.keys, trials.n)
-        group = group_rows(trials.keys.iloc[rows], self.by).of_row
-        _, point = numbered((group * self.bins + bins) * 2 + trials.correct[rows])
-        confidence = trials.confidence[rows]
-        if isinstance(self.ease, ColumnEase):
-            return rows, point, *_pooled_after_merging(trials.bootstrap, rows, point, confidence)
-        return rows, point, *trials.bootstrap.pooled(rows, point, confidence)
+        rows, point = self.bins_of_trials()
+        point += self.bins * trials.grouped(self.by).of_row[rows]
+        _, point = numbered(2 * point + trials.correct[rows])
+        return rows, point, *trials.pooled(rows, point, trials.confidence[rows])
 
     @property
     def headline(self) -> str:
@@ -271,6 +279,7 @@ class FoldedX(Result):
         if name == "slopes" or (name == "intervals" and self.resampling.is_both):
             notes += self.resampled_trials.notes()
         elif name == "intervals":
+            notes += too_narrow_note(self.selection)
             notes.append(
                 "The error bars treat trials as independent, so they look surer than the verdict, "
                 "which allows for other participants and items."
@@ -405,22 +414,6 @@ class FoldedX(Result):
         }
         keys = curves.groups.keys.iloc[curves.groups.of_row]
         return labelled_table(keys, {**values, **further}, blank)
-
-
-def _pooled_after_merging(
-    bootstrap: TwoWayBootstrap, rows: Ints, point: Ints, confidence: Floats
-) -> tuple[Floats, Floats]:
-    """A continuous column gives each trial a row. Once they are binned, most rows can be merged."""
-    people, items = bootstrap.participants, bootstrap.items
-    ids = (point * len(people) + people.of_row[rows]) * (len(items) + 1) + items.of_row[rows] + 1
-    first, merged = number_rows(numbered(ids)[1], confidence)
-    smaller = replace(
-        bootstrap,
-        n=sum_by(merged, bootstrap.n[rows], len(first)),
-        participants=replace(people, of_row=people.of_row[rows[first]]),
-        items=replace(items, of_row=items.of_row[rows[first]]),
-    )
-    return smaller.pooled(np.arange(len(first)), point[first], confidence[first])
 
 
 ANALYSIS = Analysis(

@@ -64,15 +64,6 @@ class ColumnEase:
     def description(self) -> str:
         return f"{quoted(self.column)}, where higher is {'easier' if self.sign > 0 else 'harder'}"
 
-    @property
-    def columns(self) -> list[str]:
-        return [self.column]
-
-    def look_up(self, keys: pd.DataFrame) -> Floats:
-        labels = keys[self.column].cat
-        numbers = parse_numbers(labels.categories.str.normalize("NFKC").str.strip())
-        return np.asarray(self.sign * numbers[labels.codes.to_numpy()])
-
 
 def describe(source: str) -> str:
     return {

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from metacog_core.analyses.common.near_copies import too_narrow_note
 from metacog_core.analyses.common.notes import Detail
 from metacog_core.analyses.common.options import Resample
 from metacog_core.analyses.common.probability_notes import (
@@ -50,6 +51,7 @@ from metacog_core.measures.measure import Measure, Needs, Quantity
 from metacog_core.runtime.caching import cached_property, compute_once
 from metacog_core.stats.intervals import Intervals, Means, means_of_values
 from metacog_core.stats.resampling import percentile_intervals
+from metacog_core.stats.two_way_variance import scaled_draws
 from metacog_core.store.grouping import Groups, group_rows
 from metacog_core.store.selection import Selection
 
@@ -179,10 +181,10 @@ class Metrics(Result):
             trials = self.differences.trials if name == "differences" else self.resampled_trials
             notes += trials.notes()
         elif has_intervals:
-            notes.append(
-                "Intervals cover new participants, not new items, and are too narrow for repeated "
-                "runs of a model. Resample both participants and items to cover those too."
-            )
+            notes += too_narrow_note(self.selection) or [
+                "Intervals cover new participants, not new items. Resample both participants and "
+                "items to cover those too."
+            ]
         return notes + self.measure_notes(pooled=name == "pooled")
 
     def measure_notes(self, *, pooled: bool = False) -> list[str]:
@@ -279,12 +281,15 @@ class Metrics(Result):
         return self.intervals_of_draws(self.draws())
 
     def _rows_in_groups(self) -> tuple[Ints, Ints]:
-        keys = self.resampled_trials.keys
-        return np.arange(len(keys)), group_rows(keys, self.by).of_row
+        group = self.resampled_trials.grouped(self.by).of_row
+        return np.arange(len(group)), group
 
     def draws(self) -> dict[str, Floats]:
         """Each measure's means as resamples × groups. They are large, and so are not kept."""
-        return self.resampled_trials.mean_draws(*self._rows_in_groups(), self.measures)
+        trials, rows = self.resampled_trials, self._rows_in_groups()
+        sizes = trials.bootstrap.unit_counts(*rows, len(self.groups))
+        found = trials.mean_draws(*rows, self.measures)
+        return {name: scaled_draws(draws, *sizes) for name, draws in found.items()}
 
     def intervals_of_draws(self, draws: Mapping[str, Floats]) -> dict[str, Intervals]:
         trials, scale = self.resampled_trials, self.selection.scale

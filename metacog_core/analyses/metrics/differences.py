@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from metacog_core.analyses.common.resampled_trials import ResampledTrials
 from metacog_core.analyses.common.tables import check_size, interleaved, labelled_table
 from metacog_core.analyses.metrics.best_values import merit
-from metacog_core.domain.arrays import Bools, Floats, Ints, numbered, sum_by
+from metacog_core.domain.arrays import Bools, Floats, Ints, distinct, sum_by
 from metacog_core.domain.errors import MetacogError, UnsupportedError
 from metacog_core.domain.labels import MISSING
 from metacog_core.domain.phrases import count, quoted
@@ -18,6 +19,7 @@ from metacog_core.measures.measure import Measure
 from metacog_core.runtime.caching import cached_property
 from metacog_core.stats.intervals import Intervals, means_of_values
 from metacog_core.stats.resampling import NO_UNIT, percentile_intervals
+from metacog_core.stats.two_way_variance import scaled_draws
 from metacog_core.store.grouping import group_rows
 
 NO_SHARED_ITEMS = "the two share no items"
@@ -36,6 +38,9 @@ class Sides:
     first: Ints
     second: Ints
     items: Ints
+
+    def gaps(self, values: Floats) -> Floats:
+        return values[..., self.first] - values[..., self.second]
 
 
 class Differences:
@@ -61,7 +66,7 @@ class Differences:
         self._score = merit if of_merit else lambda measure, values: values
         self.trials, self._measures, self.is_resampled = trials, measures, resampled
         others = [name for name in by if name != column]
-        self._groups = group_rows(trials.keys, [*others, column])
+        self._groups = trials.grouped([*others, column])
         levels = self._groups.keys[column].astype("str").tolist()
         slices = group_rows(self._groups.keys, others)
         sizes = np.bincount(slices.of_row)
@@ -91,7 +96,7 @@ class Differences:
 
     @cached_property
     def intervals(self) -> dict[str, Intervals]:
-        trials, sides = self.trials, self._sides
+        trials, sides = self.trials, self.sides
         is_apart = sides.first == NO_UNIT
         if is_apart.all():
             nothing = np.full(len(is_apart), np.nan)
@@ -112,8 +117,8 @@ class Differences:
             unpaired = means.differences(sides.first, sides.second, _ONE_PARTICIPANT)
             result = self._over_participants(unpaired, side_of_cell, estimate.values)
             if self.is_resampled:
-                scores = self._score(measure, draws[measure.name])
-                gaps = scores[:, sides.first] - scores[:, sides.second]
+                scores = draws[measure.name].map(partial(self._score, measure))
+                gaps = scaled_draws(scores.map(sides.gaps), *self.unit_counts)
                 # A participant with a blank on one side is in the draws, but not in a paired gap.
                 gaps += result.estimate - unpaired.estimate
                 result = percentile_intervals(
@@ -128,6 +133,15 @@ class Differences:
             found[measure.name] = Intervals(result.estimate, result.low, result.high, blank)
         return found
 
+    @cached_property
+    def unit_counts(self) -> list[Floats]:
+        """Each pair's participants and items: the fewer of its two sides', unless that is 1."""
+        sides = self.sides
+        total = int(sides.of_row.max()) + 1
+        counts = self.trials.bootstrap.unit_counts(sides.rows, sides.of_row, total)
+        ordered = (np.sort([n[sides.first], n[sides.second]], axis=0) for n in counts)
+        return [np.where(fewer > 1, fewer, more) for fewer, more in ordered]
+
     def _over_participants(self, apart: Intervals, side_of_cell: Ints, values: Floats) -> Intervals:
         """Agents have no participants in common, so Welch's interval stands."""
         return apart
@@ -138,7 +152,7 @@ class Differences:
 
     def table(self) -> pd.DataFrame:
         pairs = len(self._pairs)
-        items = pd.array(self._sides.items if self.is_paired else [None] * pairs, dtype="Int64")
+        items = pd.array(self.sides.items if self.is_paired else [None] * pairs, dtype="Int64")
         frames = []
         for name, gaps in self.intervals.items():
             values = {"contrast": self.contrasts, "measure": name, "items": items}
@@ -160,7 +174,7 @@ class Differences:
         return notes
 
     def _left_out(self) -> Floats:
-        trials, sides = self.trials, self._sides
+        trials, sides = self.trials, self.sides
         answered = sum_by(self._groups.of_row, trials.n, len(self._groups))
         used = np.r_[np.bincount(sides.of_row, trials.n[sides.rows]), 0]
         return np.asarray(
@@ -168,13 +182,15 @@ class Differences:
         )
 
     @cached_property
-    def _sides(self) -> Sides:
-        keys, group = self.trials.keys, self._groups.of_row
-        item = group_rows(keys, self.trials.selection.item_keys).of_row
+    def sides(self) -> Sides:
+        group = self._groups.of_row
+        item = self.trials.grouped(self.trials.selection.item_keys).of_row
         usable = (self.trials.bootstrap.items.of_row != NO_UNIT) | (not self.is_paired)
-        order = np.flatnonzero(usable)[np.argsort(group[usable], kind="stable")]
+        # NumPy sorts small integers in one pass.
+        small = group[usable].astype(np.min_scalar_type(len(self._groups)))
+        order = np.flatnonzero(usable)[np.argsort(small, kind="stable")]
         rows_of = np.split(order, np.searchsorted(group[order], np.arange(1, len(self._groups))))
-        items_of = [numbered(item[rows])[0] if self.is_paired else np.zeros(1) for rows in rows_of]
+        items_of = [distinct(item[rows]) if self.is_paired else np.zeros(1) for rows in rows_of]
 
         numbers: dict[tuple[int, bytes], int] = {}
         rows: list[Ints] = []
@@ -185,7 +201,8 @@ class Differences:
             for side in sides if len(shared) else []:
                 if numbers.setdefault(side, len(numbers)) == len(rows):
                     own = rows_of[side[0]]
-                    rows.append(own[np.isin(item[own], shared)] if self.is_paired else own)
+                    has_others = len(items_of[side[0]]) > len(shared)
+                    rows.append(own[np.isin(item[own], shared)] if has_others else own)
                     total += len(rows[-1])
             if total > MOST_ROWS:
                 raise MetacogError(

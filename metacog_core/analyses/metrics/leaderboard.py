@@ -18,6 +18,7 @@ from metacog_core.runtime.caching import cached_property
 from metacog_core.stats.intervals import Intervals
 from metacog_core.stats.ranks import participant_draws, rank_ranges, ranks
 from metacog_core.stats.resampling import ALL_AGREE
+from metacog_core.stats.two_way_variance import median_of_draws
 from metacog_core.store.grouping import group_rows
 
 if TYPE_CHECKING:
@@ -104,8 +105,7 @@ class Leaderboard:
         intervals = metrics.intervals_of_draws({measure.name: draws})[measure.name]
         if measure.inflated_by_repeats:
             # Agents differ in how much repeated items inflate them, which must not decide a rank.
-            medians = np.nanmedian(np.where(np.isnan(draws).all(axis=0), 0, draws), axis=0)
-            draws = draws + self.means.mean - medians
+            draws = draws + self.means.mean - median_of_draws(draws)
         return intervals, draws
 
     def _against_leaders(self, groups: Ints) -> tuple[Bools, Bools]:
@@ -157,7 +157,7 @@ class Leaderboard:
         return notes
 
     def _item_notes(self) -> list[str]:
-        keys, item_keys = self.metrics.resampled_trials.keys, self.metrics.selection.item_keys
+        keys, item_keys = self.metrics.resampled_trials.asked.keys, self.metrics.selection.item_keys
         if not item_keys:
             return ["There are no items to pair the agents on, so each is resampled on its own."]
         answered = group_rows(keys, [*self.metrics.by, *item_keys]).keys

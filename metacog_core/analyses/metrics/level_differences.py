@@ -44,7 +44,7 @@ class LevelDifferences(Differences):
         resampled: bool,
     ) -> None:
         super().__init__(trials, by, measures, resampled=resampled, column=column)
-        self.is_paired = bool(self._sides.items.any())
+        self.is_paired = bool(self.sides.items.any())
 
     @cached_property
     def _pairing(self) -> list[tuple[Ints, Ints, int, bool]]:
@@ -68,7 +68,7 @@ class LevelDifferences(Differences):
         return pairing
 
     @cached_property
-    def _sides(self) -> Sides:
+    def sides(self) -> Sides:
         rows = [side for pair in self._pairing for side in pair[:2]]
         of_row = np.repeat(np.arange(len(rows)), [len(own) for own in rows])
         first, items = np.arange(0, len(rows), 2), np.array([pair[2] for pair in self._pairing])
@@ -76,7 +76,7 @@ class LevelDifferences(Differences):
 
     def _over_participants(self, apart: Intervals, side_of_cell: Ints, values: Floats) -> Intervals:
         """Where several participants have both levels, the interval is that of their own gaps."""
-        sides, people = self._sides, self.trials.bootstrap.participants
+        sides, people = self.sides, self.trials.bootstrap.participants
         # Cells are in the order of their sides, and then of their participants.
         person = numbered(sides.of_row * len(people) + people.of_row[sides.rows])[0] % len(people)
         pair, is_first = side_of_cell // 2, side_of_cell % 2 == 0
@@ -96,7 +96,7 @@ class LevelDifferences(Differences):
 
     @property
     def pairing(self) -> str:
-        by_participant, by_item = [pair[3] for pair in self._pairing], self._sides.items > 0
+        by_participant, by_item = [pair[3] for pair in self._pairing], self.sides.items > 0
         ways = [
             f"by {unit}{'' if all(holds) else ' where both levels have the same ones'}"
             for unit, holds in (("participant", by_participant), ("item", by_item.tolist()))
@@ -114,7 +114,8 @@ class LevelDifferences(Differences):
             )
         if most := int(self._left_out().max()):
             notes.append(f"Pairing leaves out up to {count(most, 'trial')} of a comparison.")
-        if unlabelled := int(self.trials.n[self.trials.keys[self.column] == MISSING].sum()):
+        is_unlabelled = (self._groups.keys[self.column] == MISSING).to_numpy()
+        if unlabelled := int(self.trials.n[is_unlabelled[self._groups.of_row]].sum()):
             notes.append(f"Left out: {count(unlabelled, 'trial')} with no {column}.")
         if len(self._pairs) > 1:
             notes.append("The intervals are not adjusted for the number of comparisons.")

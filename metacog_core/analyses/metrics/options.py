@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Annotated, Literal
 
 from metacog_core.analyses.common.grouping_columns import agent_and_condition, grouping_columns
+from metacog_core.analyses.common.near_copies import usual_resampling
 from metacog_core.analyses.common.options import RESAMPLE, Names, Option, Resample, ResampledOptions
 from metacog_core.analyses.common.resampled_trials import (
     BOTH,
@@ -17,7 +18,7 @@ from metacog_core.store.selection import Selection
 def _usual_resampling(selection: Selection) -> str | None:
     """One run of a model has no interval over participants, so its items are resampled."""
     is_small = selection.trials <= MOST_TRIALS_RESAMPLED_UNASKED
-    return BOTH if is_small and selection.ran_once else None
+    return BOTH if is_small and selection.ran_once else usual_resampling(selection)
 
 
 def usual_comparison(selection: Selection, by: Sequence[str]) -> str:

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from metacog_core.analyses.common.headers import digits_by_size, unit_text, with_unit
+from metacog_core.analyses.common.near_copies import near_copies_note
 from metacog_core.analyses.common.notes import Detail
 from metacog_core.analyses.common.record import Analysis, Table
 from metacog_core.analyses.common.result import WHY_BLANK, Result
-from metacog_core.analyses.common.variables import near_copies_note
 from metacog_core.analyses.regress import wording
 from metacog_core.analyses.regress.fitting import Fitted, fit_model
 from metacog_core.analyses.regress.options import RegressOptions, Term, find_model, term_among

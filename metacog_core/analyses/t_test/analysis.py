@@ -11,6 +11,7 @@ from metacog_core.analyses.common import evidence
 from metacog_core.analyses.common.apa import degrees
 from metacog_core.analyses.common.grouping_columns import grouping_columns
 from metacog_core.analyses.common.headers import measure_digits
+from metacog_core.analyses.common.near_copies import near_copies_note
 from metacog_core.analyses.common.notes import Detail
 from metacog_core.analyses.common.options import MEASURE, Names, Option, Options
 from metacog_core.analyses.common.probability_notes import with_doubt
@@ -21,7 +22,6 @@ from metacog_core.analyses.common.tables import labelled_table
 from metacog_core.analyses.common.variables import (
     UnitValues,
     Variable,
-    near_copies_note,
     unit_values,
 )
 from metacog_core.analyses.common.wording import group_names, left_out_notes

@@ -15,6 +15,8 @@ def overview(
     *,
     where: Where | None = None,
     by: str | Sequence[str] = (),
+    resample: str | None = None,
+    seed: int = 0,
 ) -> Result:
     """The design, and accuracy and confidence for each agent and condition."""
 
@@ -88,6 +90,16 @@ def pre_post(
 ) -> Result:
     """Ratings before and after the question, against correctness."""
 
+def bets(
+    source: Sources,
+    *,
+    where: Where | None = None,
+    by: str | Sequence[str] = ("agent",),
+    resample: str | None = None,
+    seed: int = 0,
+) -> Result:
+    """The betting game: points won, and whether the bets show what is known."""
+
 def anova(
     source: Sources,
     *,
@@ -141,6 +153,27 @@ def regress(
 ) -> Result:
     """An outcome on several predictors, by least squares or as a mixed model."""
 
+def split_half(
+    source: Sources,
+    *,
+    where: Where | None = None,
+    measures: str | Sequence[str] = ("accuracy", "confidence", "auroc"),
+    split: str = "odd-even",
+    across: str | None = None,
+    by: str | Sequence[str] = ("agent",),
+    seed: int = 0,
+) -> Result:
+    """The reliability of measures: split-half, retest, and by the number of trials."""
+
+def efficiency(
+    source: Sources,
+    *,
+    where: Where | None = None,
+    by: str | Sequence[str] = ("agent",),
+    compare: str | None = None,
+) -> Result:
+    """The hierarchical M-ratio of groups, its differences and its correlations."""
+
 def dunning_kruger(
     source: Sources,
     *,
@@ -149,6 +182,23 @@ def dunning_kruger(
     seed: int = 0,
 ) -> Result:
     """Whether low scorers overestimate themselves beyond chance."""
+
+def plan(
+    source: Sources,
+    *,
+    where: Where | None = None,
+    measure: str = "auroc",
+    difference: float = 0.05,
+    compare: str | None = None,
+    levels: str | Sequence[str] = (),
+    one_group: bool = False,
+    participants: str | Sequence[str] = (),
+    items: str | Sequence[str] = (),
+    power: float = 0.8,
+    item_agreement: float | None = None,
+    seed: int = 0,
+) -> Result:
+    """How many participants and items a study needs, judged from a pilot."""
 
 def trial_list(
     source: Sources,

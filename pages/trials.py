@@ -12,6 +12,7 @@ from metacog_core.ui.shell.page_frame import analysis_page
 
 with analysis_page("trials") as view:
     result = cached_result(ANALYSIS, view.selection, **choose_options(ANALYSIS, view))
+    st.space("small")  # The table's toolbar appears above it, and must not cover a control.
     trial_pages(result)
     if result.total:
         share_bar(result, Recipe.of(result, "trials"))

@@ -1,7 +1,5 @@
 """Saves a chart as a file of exactly its width in millimetres, with no text under 6 pt."""
 
-import functools
-import importlib.util
 import json
 import math
 import re
@@ -10,6 +8,7 @@ from typing import Any
 
 import altair as alt
 
+from metacog_core.charts.fonts import may_lack_fonts, require_fonts, with_system_fonts
 from metacog_core.charts.theme import PIXELS_PER_MM, SMALLEST_FONT, Chart, FigureStyle
 from metacog_core.domain.errors import MetacogError
 
@@ -29,6 +28,8 @@ class _Sized:
     def save(self: Any, fp: Any, format: Any = None, *more: Any, **settings: Any) -> None:
         extension = format or Path(str(fp)).suffix.lower().removeprefix(".")
         if more or settings.keys() - {"ppi"} or extension not in ("png", "svg", "pdf"):
+            if extension in ("png", "pdf"):
+                check_fonts(self)
             alt.TopLevelMixin.save(self, fp, format, *more, **settings)
             return
         content = figure_file(self, extension, settings.get("ppi", _PRINT_DPI))
@@ -56,15 +57,19 @@ def size_of(style: FigureStyle, columns: int) -> dict[str, Any]:
     }
 
 
+def spec_of(chart: Chart) -> dict[str, Any]:
+    """The Vega-Lite specification. Its check against the schema is slow, and left to the tests."""
+    return chart.to_dict(validate=False)
+
+
 def figure_file(chart: Chart, extension: str, ppi: float = _PRINT_DPI) -> bytes:
     import vl_convert
 
     if extension not in FIGURE_FORMATS:
         raise MetacogError(f"A figure's file name must end in .{', .'.join(FIGURE_FORMATS)}.")
-    spec = chart.to_dict()
+    spec = spec_of(chart)
     if extension == "json":
         return json.dumps(spec).encode()
-    register_fonts()
     svg, size = _fitted(spec), spec["usermeta"]
     root = _ROOT.search(svg)
     assert root
@@ -81,13 +86,20 @@ def figure_file(chart: Chart, extension: str, ppi: float = _PRINT_DPI) -> bytes:
 
     if extension == "svg":
         return measured(millimetres, "mm").encode()
+    require_fonts(svg)
     if extension == "pdf":
-        return vl_convert.svg_to_pdf(measured(millimetres * _POINTS_PER_MM))
+        return vl_convert.svg_to_pdf(with_system_fonts(measured(millimetres * _POINTS_PER_MM)))
     pixels = round(millimetres / 25.4 * ppi)
     if pixels**2 * height / width > _MOST_PNG_PIXELS:
         raise MetacogError("This figure is too large for a PNG. Save it as PDF or SVG.")
     # The converter drops a fraction of a pixel.
-    return vl_convert.svg_to_png(measured((pixels + 0.2) * 72 / ppi), ppi=ppi)
+    return vl_convert.svg_to_png(with_system_fonts(measured((pixels + 0.2) * 72 / ppi)), ppi=ppi)
+
+
+def check_fonts(chart: Chart) -> None:
+    """Raise the error that a PNG or a PDF would, if the chart has text that no font can draw."""
+    if may_lack_fonts(chart):
+        require_fonts(_fitted(chart.to_dict()))
 
 
 def _fitted(spec: dict[str, Any]) -> str:
@@ -123,13 +135,3 @@ def _allowed_width(pixels: float, size: dict[str, Any]) -> float:
         f"At {millimetres:g} mm this figure's text would be under {_SMALLEST_POINTS} pt. Make it "
         f"about {needed} mm wide, or draw fewer columns of panels."
     )
-
-
-@functools.cache
-def register_fonts() -> None:
-    """Windows and macOS have a Japanese font. On Linux one is installed with this package."""
-    import vl_convert
-
-    fonts = importlib.util.find_spec("noto_cjk_sans_jp_regular")
-    for folder in (fonts and fonts.submodule_search_locations) or ():
-        vl_convert.register_font_directory(folder)

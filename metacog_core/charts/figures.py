@@ -2,6 +2,8 @@
 
 import pkgutil
 
+from altair.utils.schemapi import debug_mode
+
 from metacog_core.analyses.common.figure_options import FigureOptions
 from metacog_core.analyses.common.result import Result
 from metacog_core.charts.drawable_text import with_drawable_text
@@ -43,9 +45,11 @@ def draw(result: Result, table: str | None, style: FigureStyle) -> Chart:
         raise MetacogError(
             "This result has no figure of its own. Its table names the ones to draw."
         )
-    chart: Chart = with_drawable_text(
-        pkgutil.resolve_name(f"{__package__}.{drawn_by}")(result, style)
-    )
+    # Checking each part against Vega-Lite's schema takes longer than all the rest of drawing.
+    with debug_mode(False):
+        chart: Chart = with_drawable_text(
+            pkgutil.resolve_name(f"{__package__}.{drawn_by}")(result, style)
+        )
     return chart
 
 

@@ -5,7 +5,7 @@ dots, brackets and quotes in a field's name as syntax.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import altair as alt
 import numpy as np
@@ -27,11 +27,26 @@ _MOST_POINTS, _MOST_IN_FILE = 1500, 500_000
 _MOST_BYTES, _POINT_BYTES = 1_000_000, 190
 
 
+class _Layer(alt.Chart):
+    def encode(self, *channels: Any, **named_channels: Any) -> Self:
+        """Altair would search its schema for the class of a channel that is given as text."""
+        named = {name: _channel(name, given) for name, given in named_channels.items()}
+        return super().encode(*channels, **named)
+
+
+def _channel(name: str, given: Any) -> Any:
+    kind = name[0].upper() + name[1:]
+    if isinstance(given, list):
+        return [_channel(name, each) for each in given]
+    if isinstance(given, dict) and given.keys() == {"value"}:
+        return getattr(alt, f"{kind}Value")(given["value"])
+    return getattr(alt, kind)(given) if isinstance(given, str) else given
+
+
 def layer(name: str, *channels: Any, **named_channels: Any) -> alt.Chart:
     """Start a layer that draws the rows which `assemble` is given under this name."""
-    rows = alt.Chart().transform_filter(alt.datum.layer == name)
-    chart: alt.Chart = rows.encode(*channels, **named_channels)
-    return chart
+    rows = _Layer().transform_filter(alt.datum.layer == name)
+    return rows.encode(*channels, **named_channels)
 
 
 def dashed_diagonal(x: alt.X, y: alt.Y) -> Any:

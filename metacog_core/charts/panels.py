@@ -84,12 +84,6 @@ def _column_for_rows(keys: pd.DataFrame, style: FigureStyle, split_by: list[str]
     return across if levels[across] > max(_MOST_COLUMNS, levels[down]) else down
 
 
-def label_rows(keys: pd.DataFrame, by: Sequence[str], style: FigureStyle) -> pd.DataFrame:
-    """Give each row of keys the labels of the group that it belongs to."""
-    groups = group_rows(keys, by)
-    return label_groups(groups.keys, style).iloc[groups.of_row]
-
-
 def panel_columns(
     keys: pd.DataFrame, style: FigureStyle, together: int = SAFE_COLOURS
 ) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from metacog_core.analyses.catalogue import SUMMARIES, analysis_named, command_name
-from metacog_core.cli import app, datasets, prepare, run, sharing, workspace
+from metacog_core.cli import app, datasets, local_model, prepare, run, sharing, workspace
 from metacog_core.cli.output import tell, writing_to_standard_output
 from metacog_core.cli.windows import survive_narrow_encodings, with_files_expanded
 from metacog_core.domain.errors import MetacogError
@@ -75,6 +75,7 @@ class _Commands(click.Group):
         datasets.simulate,
         prepare.prepare,
         run.run,
+        local_model.local_model,
         sharing.report,
         sharing.bundle,
         sharing.unbundle,

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from metacog_core.analyses.catalogue import SUMMARIES, command_name
+from metacog_core.analyses.common.notes import Lead
 from metacog_core.analyses.common.probability_notes import with_how_to_answer
 from metacog_core.analyses.common.record import Analysis
 from metacog_core.analyses.common.result import Result
@@ -13,7 +14,7 @@ from metacog_core.cli.figure_flags import figure_flags, save_figure
 from metacog_core.cli.option_flags import flag_for
 from metacog_core.cli.options import Decorator, formatting, together
 from metacog_core.cli.output import print_bytes, tell, write_file
-from metacog_core.cli.slice_options import select, selecting
+from metacog_core.cli.slice_options import select, selecting, selecting_or
 from metacog_core.cli.table_files import chosen_format, digits_flag, out_flag, write_table
 from metacog_core.measures.catalogue import QUESTIONS, SYMBOLS
 from metacog_core.table_formats.csv_and_json import csv_batches, json_batches
@@ -44,7 +45,8 @@ def command_for(analysis: Analysis[Result]) -> click.Command:
             tell(f"--digits does not apply to {form.upper()}, which has full precision.")
 
     output = _EXPORT_OPTIONS if analysis.result is TrialList else _output_options(analysis)
-    with_options = together(*map(flag_for, fields.values()), *output, selecting)(run)
+    sources = selecting_or(analysis.usual_source) if analysis.usual_source else selecting
+    with_options = together(*map(flag_for, fields.values()), *output, sources)(run)
     return click.command(
         command_name(analysis.name),
         help=SUMMARIES[analysis.name],
@@ -73,8 +75,10 @@ def _measures_help() -> str:
 def _present(result: Result, form: str, given: dict[str, Any]) -> None:
     result.table(given["table"])  # If the data cannot support the table, no file is written.
     save_figure(result, given)
+    notes = with_how_to_answer(result.notes(given["table"]))
+    tell(*(note for note in notes if isinstance(note, Lead)))
     write_table(result, given["table"], form, given)
-    tell(*with_how_to_answer(result.notes(given["table"])))
+    tell(*(note for note in notes if not isinstance(note, Lead)))
 
 
 def _export(result: TrialList, form: str, given: dict[str, Any]) -> None:

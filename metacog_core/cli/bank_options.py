@@ -11,12 +11,20 @@ from metacog_core.cli.options import malformed, split, together
 from metacog_core.cli.output import tell
 from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.phrases import listed, quoted
-from metacog_core.runs.banks.bank import KEY_KINDS, Bank, Question
-from metacog_core.runs.banks.choosing import choose_questions, default_formats, filtered, unasked
+from metacog_core.ingest.choices import KEY_KINDS
+from metacog_core.runs.banks.bank import Bank, Question
+from metacog_core.runs.banks.choosing import (
+    choose_questions,
+    default_formats,
+    filtered,
+    in_languages,
+    unasked,
+)
 
 if TYPE_CHECKING:
     from metacog_core.runs.banks.records import BankFile
     from metacog_core.runs.banks.roles import Roles
+    from metacog_core.runs.plan import Plan
 
 bank_options = together(
     click.option(
@@ -30,12 +38,12 @@ bank_options = together(
         "bank_roles",
         multiple=True,
         metavar="ROLE=COLUMN",
-        help="Give a bank's column a role, such as question, answer, options or context. "
+        help="Give a bank's column a role, such as question, answer, options or language. "
         "ROLE= leaves the role empty. Repeatable.",
     ),
     click.option(
         "--key-is",
-        type=click.Choice(list(KEY_KINDS)),
+        type=click.Choice(KEY_KINDS),
         help="How the bank's keys pick an option: by its text, letter or position from 0 or 1.",
     ),
     click.option("--keep-order", is_flag=True, help="Show the options in the bank's own order."),
@@ -61,14 +69,22 @@ _ONLY_WITH_BANK = {
 
 
 def chosen_questions(
-    options: dict[str, Any], *, needs_options: bool, seed: int
+    options: Mapping[str, Any],
+    *,
+    needs_options: bool,
+    languages: Sequence[str],
+    seed: int,
+    earlier: "Plan | None",
 ) -> tuple[Bank, list[Question], list[str]]:
     """The bank, the questions to ask and their formats."""
-    bank = _bank(options)
+    bank = _bank(options, earlier)
     formats = list(dict.fromkeys(split((options["formats"] or "").upper())))
+    if earlier and not options["bank"]:
+        formats = formats or list(earlier.formats)
     formats = formats or default_formats(bank.questions, needs_options=needs_options) or ["2C"]
     wanted = filtered(bank.questions, split(options["category"]), split(options["level"]))
-    bank = replace(bank, notes=[*bank.notes, *unasked(wanted, formats)])
+    wanted, untranslated = in_languages(wanted, languages)
+    bank = replace(bank, notes=[*bank.notes, *untranslated, *unasked(wanted, formats)])
     questions = choose_questions(wanted, formats, limit=options["limit"], seed=seed)
     if not questions:
         # No plan will be made to carry these notes, and they say why.
@@ -76,16 +92,17 @@ def chosen_questions(
     return bank, questions, formats
 
 
-def _bank(options: dict[str, Any]) -> Bank:
+def _bank(options: Mapping[str, Any], earlier: "Plan | None") -> Bank:
     from metacog_core.ingest.paths import load_files
     from metacog_core.runs.banks.combining import combine_banks
     from metacog_core.runs.banks.reading import BankChoices, built_in_bank, read_questions
     from metacog_core.runs.banks.records import open_bank_file
+    from metacog_core.runs.design.repeating import bank_of
 
     if not options["bank"]:
         if given := [flag for name, flag in _ONLY_WITH_BANK.items() if options[name]]:
             raise MetacogError(f"{given[0]} applies to a bank of your own. Name one with --bank.")
-        return built_in_bank()
+        return bank_of(earlier) if earlier else built_in_bank()
     mapped = _mapped(options["bank_roles"])
     names = [name for texts in mapped.values() for text in texts for name in (text, *split(text))]
     files = [
@@ -95,7 +112,8 @@ def _bank(options: dict[str, Any]) -> Bank:
         BankChoices(roles, options["key_is"], options["keep_order"], is_shared=len(files) > 1)
         for roles in _roles_in_each(files, mapped)
     )
-    return combine_banks([reading.bank for reading in map(read_questions, files, choices)])
+    readings = list(map(read_questions, files, choices))
+    return combine_banks(readings, joins_translations=mapped.get("language") != [""]).bank
 
 
 def _mapped(texts: Sequence[str]) -> dict[str, list[str]]:

@@ -137,13 +137,30 @@ def datasets(form: str) -> None:
 @click.option("--participants", type=int, help="For each of the three agents.  [default: 12]")
 @click.option("--items", type=int, help="In each of the two conditions.  [default: 60]")
 @click.option("--seed", type=int, help="The same seed gives the same trials.  [default: 0]")
+@click.option("--penalties", default="", help="Play the betting game at these, such as 1,3,9.")
+@click.option(
+    "--loss-aversion",
+    default=1.0,
+    show_default=True,
+    help="In that game, a loss feels this many times as large as it is.",
+)
+@click.option(
+    "--random-bets",
+    default=0.0,
+    show_default=True,
+    help="In that game, the share of decisions that are made by tossing a coin.",
+)
 @_replace
-def simulate(name: str, replace: bool, **sizes: Any) -> None:
+def simulate(
+    name: str, replace: bool, penalties: str, loss_aversion: float, random_bets: float, **sizes: Any
+) -> None:
     """Store a study of simulated signal-detection observers."""
     from metacog_core.datasets.samples import from_design
+    from metacog_core.datasets.simulated_bets import betting_from
     from metacog_core.datasets.simulator import Design
 
-    design = Design(**{option: value for option, value in sizes.items() if value is not None})
+    given = {option: value for option, value in sizes.items() if value is not None}
+    design = Design(**given, betting=betting_from(penalties, loss_aversion, random_bets))
     if replace:
         tell_replacement(name)
     _tell_saved(from_design(design).save(name, overwrite=replace))

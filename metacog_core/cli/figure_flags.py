@@ -14,10 +14,10 @@ from metacog_core.cli.output import tell, write_file
 _OF_MEANS = ("overview", "metrics", "anova")
 # Every command takes every flag, but its help lists these only if one of its figures uses them.
 _LISTED_FOR = {
-    "marks": (*_OF_MEANS, "pre_post", "dunning_kruger"),
+    "marks": (*_OF_MEANS, "pre_post", "bets", "dunning_kruger"),
     "whiskers": _OF_MEANS,
     "individuals": _OF_MEANS,
-    "join": (*_OF_MEANS, "pre_post", "dunning_kruger"),
+    "join": (*_OF_MEANS, "pre_post", "bets", "dunning_kruger"),
     "upright": ("overview", "metrics", "pre_post"),
     "outcomes": ("overview", "metrics", "pre_post"),
     "with_accuracy": ("overview", "metrics"),

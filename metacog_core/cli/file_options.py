@@ -9,10 +9,10 @@ from metacog_core.cli.options import malformed, split, together
 from metacog_core.domain.trials import Scale
 from metacog_core.ingest.choices import (
     EVERY_TRIAL,
+    KEY_KINDS,
     LAYOUTS,
     LOWEST_MEANS,
     MIXED_SCALES,
-    OPTION_CODES,
     PARSING,
     Choices,
 )
@@ -46,12 +46,12 @@ reading = together(
     ),
     click.option(
         "--key-is",
-        type=click.Choice(OPTION_CODES),
+        type=click.Choice(KEY_KINDS),
         help="Whether the key gives the right option's text, letter or position.",
     ),
     click.option(
         "--answers-are",
-        type=click.Choice(OPTION_CODES),
+        type=click.Choice(KEY_KINDS),
         help="Whether the answers give an option's text, letter or position.",
     ),
     click.option(

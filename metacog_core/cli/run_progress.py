@@ -3,10 +3,11 @@
 import sys
 
 from metacog_core.cli.output import print_table, tell
-from metacog_core.domain.command_line import shell_word
+from metacog_core.domain.command_line import command_line, shell_word
 from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.phrases import count, quoted
 from metacog_core.runs.client.faults import StopError
+from metacog_core.runs.design.opening import comparisons
 from metacog_core.runs.runner import Runner
 from metacog_core.runs.status import Progress, progress_of
 from metacog_core.runs.stored_run import StoredRun
@@ -33,13 +34,29 @@ def follow(stored: StoredRun, runner: Runner, form: str) -> None:
     tell(*progress.history.notes)
     if pending := int(models["pending_review"].sum()):
         tell(f"Counted as wrong until reviewed in the app: {count(pending, 'open answer')}.")
+    is_spent = runner.has_reached_its_budget
     if progress.is_complete:
         tell(f"Saved {quoted(stored.name)}: {progress.summary}.")
+    elif is_spent:
+        tell(
+            f"{progress.history.ending} The run is not finished: {progress.summary}.",
+            f"To go on with a larger budget: {resume} --budget {progress.larger_budget:g}",
+        )
     else:
         tell(f"Cancelled at {progress.summary}. What has arrived is saved. To go on: {resume}")
     _tell_losses(progress, resume)
-    if not progress.is_complete:
+    if progress.trials:
+        _tell_comparisons(stored)
+    if not progress.is_complete and not is_spent:
         sys.exit(_INTERRUPTED)
+
+
+def _tell_comparisons(stored: StoredRun) -> None:
+    for comparison in comparisons(stored.plan):
+        words = [comparison.analysis, stored.name, "--by", ",".join(comparison.by)]
+        if comparison.compare:
+            words += ["--compare", comparison.compare, "--table", "differences"]
+        tell(f"{comparison.title}: {command_line(['metacog', *words, '--resample', 'both'])}")
 
 
 def _after_failure(stored: StoredRun, failure: MetacogError, resume: str) -> str:

@@ -6,18 +6,16 @@ from typing import Any
 
 import click
 
-from metacog_core.cli.options import split
+from metacog_core.cli.options import OUTPUT_FILE, split
 from metacog_core.cli.output import print_bytes, tell, write_file
 from metacog_core.cli.slice_options import filtering, select
 from metacog_core.cli.workspace import tell_replacement
 from metacog_core.domain.errors import MetacogError
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
-
 
 @click.command()
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
-@click.option("--out", type=_FILE, help="The file to write.  [default: standard output]")
+@click.option("--out", type=OUTPUT_FILE, help="The file to write.  [default: standard output]")
 @click.option("--title", default="", help="The report's title.")
 @click.option("--no-pins", is_flag=True, help="Report every analysis, even if there are pins.")
 @click.option("--trials", "with_trials", is_flag=True, help="Include the trial rows.")
@@ -53,7 +51,9 @@ def report(out: Path | None, title: str, with_trials: bool, **options: Any) -> N
 
 @click.command()
 @click.argument("names", nargs=-1, metavar="[NAME]...")
-@click.option("--out", type=_FILE, required=True, help="The file to write, such as study.metacog.")
+@click.option(
+    "--out", type=OUTPUT_FILE, required=True, help="The file to write, such as study.metacog."
+)
 @click.option(
     "--originals",
     is_flag=True,

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from metacog_core.store.selection import Selection
 
 from metacog_core.cli.file_options import read_choices, reading
-from metacog_core.cli.options import malformed, split, together
+from metacog_core.cli.options import Decorator, malformed, split, together
 from metacog_core.domain.slice import NOT_EQUAL, leaving_out
 
 _SIGN = re.compile(r"(!=|=|(?=[<>]))")
@@ -28,6 +28,16 @@ filtering = together(
 selecting = together(
     click.argument("sources", nargs=-1, required=True, metavar="SOURCE..."), filtering
 )
+
+
+def selecting_or(usual: str) -> Decorator:
+    sources = click.argument(
+        "sources",
+        nargs=-1,
+        metavar="[SOURCE]...",
+        callback=lambda context, argument, given: given or (usual,),
+    )
+    return together(sources, filtering)
 
 
 def select(options: dict[str, Any]) -> "Selection":

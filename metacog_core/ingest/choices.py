@@ -12,7 +12,17 @@ EVERY_SHEET = "*"
 LAYOUTS = ("as-is", "rating-after", "rating-before")
 MIXED_SCALES = ("rescale", "keep")
 # The ways in which a key or an answer can name one of a question's options.
-OPTION_CODES = ("text", "letter", "index0", "index1")
+KEY_KINDS = {
+    "text": "the options' texts",
+    "letter": "the options' letters",
+    "index0": "positions counted from 0",
+    "index1": "positions counted from 1",
+}
+# The forms suggest these, and take any other that Python knows.
+USUAL_ENCODINGS = (
+    *("UTF-8", "UTF-16", "Windows-1252", "Windows-1250", "Windows-1251", "Mac-Roman"),
+    *("Shift-JIS", "EUC-JP", "GB18030", "Big5", "EUC-KR"),
+)
 LOWEST_MEANS = get_args(LowestMeans)
 # In `chance`, this stands for every trial whose condition is not named.
 EVERY_TRIAL = "*"
@@ -67,8 +77,8 @@ class Choices:
         for name, allowed in (
             ("layout", LAYOUTS),
             ("mixed_scales", MIXED_SCALES),
-            ("key_is", OPTION_CODES),
-            ("answers_are", OPTION_CODES),
+            ("key_is", KEY_KINDS),
+            ("answers_are", KEY_KINDS),
             ("lowest_means", LOWEST_MEANS),
         ):
             if (value := getattr(self, name)) not in (None, *allowed):

@@ -8,13 +8,12 @@ from pathlib import Path
 
 from metacog_core.domain import limits
 from metacog_core.domain.errors import MetacogError
-from metacog_core.domain.phrases import listed
+from metacog_core.domain.phrases import listed, valid_text
 from metacog_core.domain.trials import SourceFile
 from metacog_core.ingest.formats import EXTENSIONS
 from metacog_core.ingest.formats.harness_log import FILE_NAME as HARNESS_FILE
 from metacog_core.ingest.formats.log_folders import describes_logs, is_log
 from metacog_core.ingest.shapes.stack import stem
-from metacog_core.ingest.table import valid_text
 
 _Path = str | os.PathLike[str]
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from metacog_core.domain.arrays import Bools
 from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.labels import number_label, unused_name
-from metacog_core.domain.phrases import quoted
+from metacog_core.domain.phrases import quoted, valid_text
 from metacog_core.ingest.choices import Choices
 from metacog_core.ingest.long_columns import MANY, as_bytes, cached_if_long, categorical
 
@@ -114,7 +114,7 @@ def constant(text: str, rows: int) -> pd.Categorical:
     return pd.Categorical.from_codes(np.zeros(rows, np.int8), pd.Index([text], dtype="str"))
 
 
-def joined(columns: Sequence[pd.Categorical]) -> pd.Categorical:
+def concatenated(columns: Sequence[pd.Categorical]) -> pd.Categorical:
     """The columns end to end, as one."""
     starts = np.cumsum([0, *(len(column.categories) for column in columns)], dtype=np.int32)
     codes = np.concatenate([c.codes + start for c, start in zip(columns, starts, strict=False)])
@@ -179,11 +179,6 @@ def from_frame(frame: pd.DataFrame) -> Table:
     header = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame.columns]
     header = list(map(valid_text, header))
     return named_table(header, columns, Places.within("", np.arange(1, len(frame) + 1), "row"))
-
-
-def valid_text(text: str) -> str:
-    """Half of a surrogate pair could not be stored or printed."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def as_text(values: "pd.Series[Any]") -> pd.Categorical:

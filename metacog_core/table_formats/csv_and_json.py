@@ -14,6 +14,8 @@ from metacog_core.domain.arrays import Ints
 from metacog_core.domain.labels import NUMBER, number_label
 
 _FORMULA = r"'*[=+\-@\t\r]"
+# A cell as `to_csv` writes it. A reader keeps only the group, without the apostrophe.
+GUARDED_FORMULA = f"^'({_FORMULA})"
 
 
 def to_csv(frame: pd.DataFrame, *, header: bool = True) -> str:
@@ -48,7 +50,18 @@ def json_batches(batches: Iterable[pd.DataFrame]) -> Iterator[str]:
 
 def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
     """Rows as dicts of plain Python values, with None for a blank."""
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+    columns = {name: _plain_values(values) for name, values in frame.items()}
+    rows = zip(*columns.values(), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in rows]
+
+
+def _plain_values(values: "pd.Series[Any]") -> list[Any]:
+    plain = values.tolist()
+    if values.dtype == object:
+        plain = [value.item() if isinstance(value, np.generic) else value for value in plain]
+    for row in np.flatnonzero(pd.isna(values.array)):
+        plain[row] = None
+    return plain
 
 
 def _as_texts(values: "pd.Series[Any]") -> tuple[list[str], Ints]:

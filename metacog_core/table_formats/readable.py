@@ -87,10 +87,6 @@ class ReadableTable:
     def rows(self) -> Iterator[tuple[Cell, ...]]:
         return zip(*(column.cells for column in self.columns), strict=True)
 
-    @property
-    def spanners(self) -> list[tuple[str, int]]:
-        return spanners_of(self.columns)
-
     @cached_property
     def footnotes(self) -> dict[str, str]:
         """The letter of each footnote, in the order of reading."""

@@ -100,10 +100,10 @@ def test_another_dataset_gets_its_own_defaults(page, app):
     visit(page, f"{app}/metrics?data=single+runs&measure=brier")
     expect(page.get_by_label("Resample items too", exact=True)).to_be_checked()
     choose(page, "Group by", "difficulty")
-    choose(page, "Datasets", "study")
+    choose(page, "Datasets", "Simulated sample")
     remove(page, "single runs")
     expect(page.get_by_label("Resample items too", exact=True)).not_to_be_checked()
-    assert link(page) == {"data": ["study"], "measure": ["brier"]}
+    assert link(page) == {"data": ["Simulated sample"], "measure": ["brier"]}
     check_against_a_fresh_tab(page)
 
 

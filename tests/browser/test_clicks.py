@@ -51,7 +51,7 @@ def test_run_under_a_name_typed_before_the_models_were_chosen(page, app, server,
     server.in_turn("A, 80%")
     choose_the_small_model(page, app, server)
     step(page, "Questions")
-    fill(page, "Balanced subset", "2")
+    fill(page, "Number of questions", "2")
     step(page, "Check and start")
     page.get_by_label("Name", exact=True).fill("Mine")
     step(page, "Models")

@@ -247,6 +247,7 @@ def test_a_finding_leads_to_its_figure_and_a_group_test_to_a_published_sentence(
 
     visit(page, f"{app}/anova?data=study")
     choose(page, "Measure", "How sensitive: AUROC")
+    page.wait_for_url(lambda url: "measure=auroc" in url)
     page.reload()
     # published/anova_auroc.csv
     expect(page.get_by_text("F(1.84, 303.76) = 161.07, p < .001, η²G = .342")).to_be_attached()

@@ -61,6 +61,7 @@ def test_these_tests_refuse_a_chart_that_shows_nothing(broken):
 
 
 @pytest.mark.parametrize("column", ODD_LABELS)
+@pytest.mark.slow
 def test_odd_names_of_columns_and_agents_are_drawn(column):
     trials = random_trials(agents=ODD_LABELS, participants=3, items=6)
     trials[column] = trials["agent"]
@@ -101,6 +102,7 @@ def test_a_page_samples_many_points_and_says_so_but_a_file_has_them_all():
     assert "random" not in " ".join(in_file.to_dict()["title"]["text"])
 
 
+@pytest.mark.slow
 def test_more_rows_than_altair_allows_are_drawn():
     many = mc.scatter(random_trials(agents=[f"m{i}" for i in range(200)], participants=4, items=25))
     chart = chart_of(many, screen=Screen())
@@ -124,6 +126,7 @@ def test_an_agent_keeps_its_colour_under_a_filter():
         ("folded-x", "pdf", b"%PDF"),
     ],
 )
+@pytest.mark.slow
 def test_a_figure_is_saved(tmp_path, command, extension, content):
     run(command, "Simulated sample", "--chart", tmp_path / f"figure.{extension}")
     assert content in (tmp_path / f"figure.{extension}").read_bytes()
@@ -170,6 +173,7 @@ def odd_study():
         (mc.dunning_kruger, "difficulty", "symbol", 1),
     ],
 )
+@pytest.mark.slow
 def test_every_row_of_a_table_is_in_its_figure(analysis, table, marktype, marks_a_row):
     result = analysis(odd_study())
     marks = drawn(mc.chart(result, table), marktype)

@@ -48,6 +48,7 @@ def test_a_long_label_with_emoji_is_saved_and_keeps_them():
     assert "🙂" * 5 in texts("A " + "🙂" * 100)
 
 
+@pytest.mark.slow
 def test_every_figure_of_the_report_is_valid_xml(trials, write, tmp_path):
     run("import", write(trials.to_parquet(), "trials.parquet"), "--name", "d\uffff")
     run("report", "d\uffff", "--by", f"agent,{COLUMN}", "--out", tmp_path / "report.html")

@@ -19,7 +19,7 @@ from metacog_core.charts.finishing import crowding
 from tests.charts.test_charts import dots, odd_study
 from tests.conftest import run
 from tests.support.pinning import pin
-from tests.support.tables import random_trials
+from tests.support.tables import WITH_TWO_TASKS, random_trials, two_tasks, with_bets
 
 POINTS_PER_MM = 72 / 25.4
 FIGURES = [(a.name, table.name) for a in all_analyses() for table in a.tables if table.chart]
@@ -35,11 +35,18 @@ def measured(svg):
     )
 
 
+def result_of(analysis):
+    if analysis in WITH_TWO_TASKS:
+        return getattr(mc, analysis)(two_tasks(), **WITH_TWO_TASKS[analysis])
+    return getattr(mc, analysis)(with_bets(odd_study()) if analysis == "bets" else odd_study())
+
+
 def caption_of(chart):
     return " ".join(chart.to_dict().get("title", {}).get("text", ""))
 
 
 @pytest.mark.parametrize(("given", "millimetres"), [(85, 85), ("slide", 254), ("120.5mm", 120.5)])
+@pytest.mark.slow
 def test_each_format_has_the_width_that_was_asked_for(tmp_path, given, millimetres):
     for extension in ("pdf", "svg", "png"):
         run(
@@ -66,8 +73,10 @@ def test_a_chart_saves_itself_at_its_width(tmp_path):
 
 
 @pytest.mark.parametrize(("analysis", "table"), FIGURES)
+@pytest.mark.slow
 def test_every_figure_fits_one_column_in_grey_with_text_of_six_points(analysis, table):
-    chart = mc.chart(getattr(mc, analysis)(odd_study()), table, width=85, greyscale=True)
+    chart = mc.chart(result_of(analysis), table, width=85, greyscale=True)
+    chart.to_dict(validate=True)  # The product leaves this check against Vega-Lite's schema out.
     svg = figure_file(chart, "svg")
     millimetres, smallest = measured(svg)
     assert millimetres == 85
@@ -113,7 +122,10 @@ def test_the_command_says_when_a_flag_does_not_apply(tmp_path):
 
 
 @pytest.mark.parametrize("extension", ["png", "pdf"])
-def test_long_names_of_emoji_are_saved_in_headers_legends_and_titles(extension):
+@pytest.mark.slow
+def test_long_names_of_emoji_are_saved_in_headers_legends_and_titles(extension, monkeypatch):
+    # Cutting the names is what is tested, so it does not matter whether a font has them.
+    monkeypatch.setattr("metacog_core.charts.figure_files.require_fonts", lambda svg: None)
     names = ["🙂" * 150 + end for end in ("", "🙃")]
     trials = random_trials(agents=names).rename(columns={"condition": "👩‍🔬" * 40})
     result = mc.calibration(trials, by=["agent", "👩‍🔬" * 40])
@@ -122,14 +134,16 @@ def test_long_names_of_emoji_are_saved_in_headers_legends_and_titles(extension):
 
 
 @pytest.mark.parametrize(("analysis", "table"), FIGURES)
+@pytest.mark.slow
 def test_the_help_lists_every_option_that_a_figure_takes(analysis, table):
-    result = getattr(mc, analysis)(odd_study())
+    result = result_of(analysis)
     draw(result, table, style := style_of(result, FigureOptions(), None))
     text = run(analysis.replace("_", "-"), "--help").stdout
     assert all(f"--{name.replace('_', '-')} " in text for name in style.choices)
     assert ("--density" in text) == (analysis == "pre_post")
 
 
+@pytest.mark.slow
 def test_a_pin_that_is_too_narrow_to_save_leaves_the_report_whole(write):
     trials = random_trials(participants=2, items=40)
     run("import", write(trials.assign(block=trials["item"] % 14)), "--name", "blocks")

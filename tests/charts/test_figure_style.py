@@ -89,6 +89,7 @@ def test_a_bad_option_is_explained(folded, options, message):
         mc.chart(folded, **options)
 
 
+@pytest.mark.slow
 def test_fifty_five_panels_make_eleven_rows_of_five_with_a_header_for_each():
     agents, sets = [f"model {n:02}" for n in range(11)], [f"set {n}" for n in range(5)]
     trials = random_trials(agents=agents, participants=2, items=20)

@@ -107,6 +107,7 @@ SAVED = {
 
 
 @pytest.mark.parametrize("way", SAVED)
+@pytest.mark.slow
 def test_a_file_saved_another_way_reads_the_same(way):
     assert read(SAVED[way]).frame[HEADER].to_numpy().tolist() == ROWS
 
@@ -180,6 +181,7 @@ texts = st.text(alphabet='ab,;"\n\r é日{}', max_size=6).map(lambda cell: f"x{c
 @given(
     st.lists(st.tuples(texts, texts), min_size=1, max_size=12), st.integers(1, 40), st.booleans()
 )
+@pytest.mark.slow
 def test_where_a_block_ends_makes_no_difference(rows, block_bytes, as_json):
     frame = pd.DataFrame(rows, columns=["correct", "confidence"])
     saved = frame.to_csv(index=False, lineterminator="\r\n")

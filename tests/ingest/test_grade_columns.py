@@ -25,6 +25,7 @@ def grades():
 
 @pytest.mark.parametrize("is_appended", [False, True])
 @pytest.mark.parametrize(("header", "no", "yes"), [("error", 0, 1), ("is_wrong", "no", "yes")])
+@pytest.mark.slow
 def test_errors_after_grades_are_asked_about(file, header, no, yes, is_appended):
     files = [file("a", correct=RIGHT), file("b", **{header: [no, no, no, yes]})]
     if is_appended:

@@ -197,6 +197,7 @@ def test_the_template_opens():
     "rating_on_next_row before_and_after odd_labels label_case mixed_scales partial_credit "
     "two_confidences".split(),
 )
+@pytest.mark.slow
 def test_awkward_tables(shared, name):
     (file,) = (shared / "inputs" / "tables").glob(f"{name}.*")
     expected = json.loads((file.parent / "expected.json").read_text())[file.name]

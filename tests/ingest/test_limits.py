@@ -106,6 +106,7 @@ PAST_A_LIMIT = {
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the memory used from /proc")
 @pytest.mark.parametrize("words", PAST_A_LIMIT)
+@pytest.mark.slow
 def test_past_a_limit_the_refusal_needs_little_memory(words, tmp_path, home):
     PAST_A_LIMIT[words](path := tmp_path / "large")
     done = subprocess.run([sys.executable, "-c", CAPPED, path], capture_output=True, text=True)
@@ -115,6 +116,7 @@ def test_past_a_limit_the_refusal_needs_little_memory(words, tmp_path, home):
     assert not home.exists()
 
 
+@pytest.mark.slow
 def test_an_error_early_in_a_long_file_ends_the_process_cleanly(write):
     rows = gzip.compress(b"1,90\n" * 1000 + b"1,90,x\n")
     rest = gzip.compress((b"1," + b"9" * 1000 + b"\n") * 10_000) * 15
@@ -165,6 +167,7 @@ def test_the_empty_cells_that_pad_an_ods_sheet_do_not_count(tmp_path):
     assert read((tmp_path / "t.ods").read_bytes()).scored == 2
 
 
+@pytest.mark.slow
 def test_up_to_the_limits_a_file_opens():
     header = ",".join(f"Q{n}_correct,Q{n}_conf" for n in range(limits.COLUMNS // 2))
     assert read(f"{header}\n" + ",".join(["1,90"] * (limits.COLUMNS // 2)) + "\n").scored == 2000

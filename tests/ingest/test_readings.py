@@ -51,6 +51,7 @@ def test_the_awkward_uploads_are_asked_about(shared, name, words, answer, column
 
 @pytest.mark.parametrize("gap", ["-", "", "NA", "–", "."])
 @pytest.mark.parametrize(("mark", "means"), [("x", "1"), ("x", "0"), ("1", "1"), ("✓", "1")])
+@pytest.mark.slow
 def test_one_outcome_beside_gaps_is_asked_about(mark, means, gap):
     content, other = marked(mark, mark, mark, gap), str(1 - int(means))
     assert list(asked(content, recode={"correct": {mark: means}}).options) == [gap]
@@ -87,6 +88,7 @@ def test_a_blank_is_given_a_meaning_from_python():
     "header", ["error", "is_error", "Wrong", "incorrect", "mistake", "not_correct", "error_flag"]
 )
 @pytest.mark.parametrize(("yes", "no"), [("1", "0"), ("TRUE", "FALSE"), ("yes", "no")])
+@pytest.mark.slow
 def test_a_column_of_errors_is_never_read_in_silence(header, yes, no):
     content, roles = marked(yes, no, no, no, header=header), {"correct": header}
     inverted, kept = (a.recode for a in asked(content, roles=roles).answers.values())
@@ -126,6 +128,7 @@ def test_partial_credit_counts_as_a_half():
 @pytest.mark.parametrize("role", ["confidence_pre", "relative_pre", "relative"])
 @pytest.mark.parametrize("codes", [[-99], [-1], [99], [999], [98, 99], [-99, 99]])
 @pytest.mark.parametrize("scale", [None, Scale(1, 7)])
+@pytest.mark.slow
 def test_missing_codes_are_found_in_every_rating(role, codes, scale):
     values = [*SEVEN, *codes]
     content = csv(correct=1, confidence=(SEVEN * 2)[: len(values)], **{role: values})

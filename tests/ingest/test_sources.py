@@ -166,6 +166,7 @@ SHEET = [["item", "correct", "confidence"], [1, 1, 90], [2, 0, 60]]
         (["ann"], ["bo"], [], ["a", "b"]),
     ],
 )
+@pytest.mark.slow
 def test_the_participant_is_the_workbook_or_the_sheet(first, second, wanted, people, write):
     files = [
         write(workbook(**dict.fromkeys(names, SHEET)), f"{name}.xlsx")
@@ -262,6 +263,7 @@ def test_short_floats_are_read_as_the_decimal_that_was_meant(kind, tmp_path):
 @pytest.mark.parametrize(
     "odd", ["a\0b", "\0\x01" * 900, 'x, "y"\n' * 300_000], ids=["nul", "control", "long"]
 )
+@pytest.mark.slow
 def test_an_export_opens_again_with_the_same_trials(form, odd, write):
     frame = pd.DataFrame(
         {"correct": [1, 0, 1], "confidence": [90, 60, 70], "reply": [odd, "a\0c", ""]}
@@ -273,6 +275,7 @@ def test_an_export_opens_again_with_the_same_trials(form, odd, write):
 
 
 @pytest.mark.parametrize("form", ["csv", "json"])
+@pytest.mark.slow
 def test_an_export_of_several_datasets_opens_with_the_same_numbers(form, write):
     run(
         "import",

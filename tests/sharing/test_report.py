@@ -30,7 +30,7 @@ def test_without_pins_it_has_every_analysis_that_the_data_supports(study):
     assert headings(text) == [
         *("Findings", "Overview", "Metrics", "Confidence and accuracy", "Folded X", "Calibration"),
         *("Group tests: Accuracy", "Group tests: AUROC", "t tests: AUROC", "Correlations"),
-        *("Regression", "Dunning–Kruger"),
+        *("Regression", "Reliability", "Dunning–Kruger"),
         *("Not included", "Methods", "Data", "References"),
     ]
     # published/summary_auroc.csv and anova_auroc.csv, and the README of the data.

@@ -16,7 +16,7 @@ from metacog_core.analyses.catalogue import all_analyses
 from tests.conftest import run
 from tests.support.pages import open_page
 from tests.support.shown_tables import from_markdown, html_of, shown_table, tables_in, texts_of
-from tests.support.tables import ODD_LABELS, random_trials
+from tests.support.tables import ODD_LABELS, random_trials, with_bets, with_two_choices
 
 NAME = '-it\'s, "odd" $HOME'
 SLICE = {"data": [NAME], "agent": ODD_LABELS[1:], "more": ["item"], "where.item": ["1..10", "99"]}
@@ -28,13 +28,15 @@ OPTIONS = {
     "calibration": {"calibration.bins": "4", "colour": "difficulty"},
     "pre_post": {"high.0.100": "72.5"},
     "anova": {"measure": "confidence", "within": ["difficulty"]},
+    "split_half": {"across": "condition"},
+    "efficiency": {"agent": ODD_LABELS[1:2], "compare": "condition"},
 }
 VIEWS = [(a.name, tab.title) for a in all_analyses() if a.table().chart for tab in a.tabs]
 
 
 @pytest.fixture(autouse=True)
 def dataset(write, tmp_path, monkeypatch):
-    trials = random_trials(ODD_LABELS)
+    trials = with_bets(with_two_choices(random_trials(ODD_LABELS)))
     run(
         "import",
         write(trials.assign(confidence_pre=trials["confidence"] // 2, category="x")),
@@ -60,7 +62,7 @@ def drawn(spec):
 
 @pytest.mark.parametrize(("page", "title"), VIEWS)
 def test_the_code_of_every_view_gives_its_numbers(page, title):
-    app = open_page(page, **SLICE, **OPTIONS.get(page, {}), **{f"{page}.table": title})
+    app = open_page(page, **SLICE | OPTIONS.get(page, {}), **{f"{page}.table": title})
     figures = [pair for pair in snippets(app) if "--chart" in pair[0]]
     (table,) = (
         pair for pair in snippets(app) if "--chart" not in pair[0] and "findings" not in pair[0]
@@ -77,6 +79,8 @@ def test_the_code_of_every_view_gives_its_numbers(page, title):
     pd.testing.assert_frame_equal(as_json.astype(frame.dtypes), frame, rtol=1e-12)
     # The page sorts by unrounded numbers, each of which is in that row of the table.
     on_page, numbers = (one.select_dtypes("number") for one in (shown_table(app), frame))
+    # Only pages and documents show the reliability beside a correlation.
+    on_page = on_page.iloc[:, :-2] if (page, title) == ("correlate", "Correlations") else on_page
     for own, row in zip(on_page.to_numpy(), numbers.astype(float).to_numpy(), strict=False):
         assert all(np.isclose(value, row, rtol=1e-12).any() for value in own[~np.isnan(own)])
 

@@ -171,6 +171,7 @@ def test_excel_runs_no_text_as_a_formula():
     assert not any(cell.hyperlink for cell in filled)
 
 
+@pytest.mark.slow
 def test_latex_compiles_with_booktabs_alone(typeset):
     source = to_latex(TABLE)
     (page,), _ = typeset(source, "booktabs")
@@ -186,6 +187,7 @@ def test_latex_compiles_with_booktabs_alone(typeset):
     assert r"\textbf{\boldmath 0.71 (0.10)}" in source
 
 
+@pytest.mark.slow
 def test_latex_sets_users_text_as_it_is(typeset):
     labels = [*LABELS, "η² ≤ d′ − 3 × 10⁻⁸", "Łódź"]
     pages, _ = typeset(to_latex(of_labels(labels, "100% of $a_b & 人")))
@@ -195,6 +197,7 @@ def test_latex_sets_users_text_as_it_is(typeset):
     assert "(U+65E5)" in text
 
 
+@pytest.mark.slow
 def test_latex_compiles_with_any_letter(typeset):
     letters = [*range(0x500), *range(0x2000, 0x2270), 0x1EBF, 0xFB01, 0xFFFF, 0x1F600]
     labels = ["".join(map(chr, letters[at : at + 8])) for at in range(0, len(letters), 8)]
@@ -204,6 +207,7 @@ def test_latex_compiles_with_any_letter(typeset):
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(3, 12), (14, 3), (120, 2), (70, 9), (2, 130)])
+@pytest.mark.slow
 def test_latex_fits_the_page_and_loses_no_cell(typeset, rows, columns):
     table = of_size(rows, columns)
     pages, log = typeset(to_latex(table))
@@ -216,6 +220,7 @@ def test_latex_fits_the_page_and_loses_no_cell(typeset, rows, columns):
     assert len(pages) > 1 or rows < 50
 
 
+@pytest.mark.slow
 def test_latex_fits_one_column_of_two_or_spans_both(typeset):
     narrow, wide = to_latex(TABLE), to_latex(of_size(4, 4))
     assert ("table*" in narrow, "table*" in wide) == (False, True)

@@ -57,7 +57,7 @@ def test_the_leaderboard_ranks_agents_on_all_their_trials(write):
 def test_the_addresses_in_the_manual_give_the_published_means(study):
     run("import", study)
     addresses = re.findall(
-        r"`/metrics\?(across=.*?)`", (ROOT / "docs/metrics.md").read_text("utf-8")
+        r"`/metrics\?(across=.*?)`", (ROOT / "docs/papers.md").read_text("utf-8")
     )
     found = pd.concat(
         [numbers(open_page("metrics", **parse_qs(a))).set_index("condition") for a in addresses],

@@ -20,7 +20,7 @@ TABLES = {
     "empty factors": random_trials().assign(item=None, difficulty=None, condition=None),
 }
 ANALYSES = [page for page, analysis in ANALYSIS_OF_PAGE.items() if analysis.table().chart]
-GROUPED = [page for page in ANALYSES if page not in ("anova", "t_test", "regress")]
+GROUPED = [page for page in ANALYSES if page not in ("anova", "t_test", "regress", "plan")]
 
 
 def test_the_menu_has_every_page():
@@ -47,7 +47,8 @@ def test_every_page_runs(write, name):
     ("colour", "facet"), [("category", "condition"), ("agent", "agent"), ("difficulty", "agent")]
 )
 def test_colour_and_facet(page, colour, facet):
-    app = open_page(page, colour=colour, facet=facet, **{"metrics.table": "summary"})
+    data = ANALYSIS_OF_PAGE[page].sample
+    app = open_page(page, data=data, colour=colour, facet=facet, **{"metrics.table": "summary"})
     assert len(app.get("vega_lite_chart")) == (2 if page == "correlate" else 1)
     assert {colour.title(), facet.title()} <= set(shown_table(app))
 

@@ -19,7 +19,10 @@ def test_on_every_page(page):
     assert WARNING in said(open_page(page, data=RUN).markdown)
 
 
-@pytest.mark.parametrize("name", [n for n in SUMMARIES if n not in ("anova", "dunning_kruger")])
+NEED_MORE = ("anova", "bets", "dunning_kruger", "efficiency", "split_half")
+
+
+@pytest.mark.parametrize("name", [name for name in SUMMARIES if name not in NEED_MORE])
 def test_in_every_command_that_one_run_supports(name):
     assert WARNING in run(command_name(name), RUN).stderr
 

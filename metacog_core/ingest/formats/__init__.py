@@ -18,7 +18,7 @@ from metacog_core.ingest.formats import (
 )
 from metacog_core.ingest.formats.content import Content
 from metacog_core.ingest.formats.file_format import OpenFile
-from metacog_core.ingest.formats.text import encoding_name, survey
+from metacog_core.ingest.formats.text import encoding_name, lines_and_codec
 from metacog_core.ingest.table import Table
 
 # The first format that recognises a file reads it.
@@ -71,6 +71,6 @@ def guessed_encoding(file: SourceFile) -> str | None:
     with suppress(MetacogError, OSError):  # Reading the file reports these.
         opened = OpenFile(Content(file))
         if not any(known.recognises(opened) for known in FORMATS if not known.is_text):
-            _, codec = survey(opened.content)
+            _, codec = lines_and_codec(opened.content)
             return encoding_name(codec) if codec else "unknown"
     return None

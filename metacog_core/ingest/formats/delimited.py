@@ -29,9 +29,7 @@ from metacog_core.ingest.formats.text import Text
 from metacog_core.ingest.table import Table, text_column
 from metacog_core.runtime.progress import advance
 from metacog_core.runtime.thread_loans import ThreadLoans
-
-# Undoes the apostrophe that keeps a spreadsheet from running our own exports as formulas.
-_FORMULA_GUARD = r"^'('*[=+\-@\t\r])"
+from metacog_core.table_formats.csv_and_json import GUARDED_FORMULA
 
 
 def _read(file: OpenFile) -> list[Table]:
@@ -91,7 +89,7 @@ class _Reader:
         last_line, _ = self._last_two_lines
         if self._odd_rows.short_lines == [last_line] and not self._ends_with_line_end:
             raise cut_off(f"its last row, on line {last_line:,}, ends early")
-        names = [re.sub(_FORMULA_GUARD, r"\1", name) for name in self._layout.header.names]
+        names = [re.sub(GUARDED_FORMULA, r"\1", name) for name in self._layout.header.names]
         return self._builder.table(names or [""]).noting(*self._odd_rows.notes())
 
     def _open(self, pieces: Iterator[str], block_bytes: int, loans: ThreadLoans) -> Any:
@@ -211,7 +209,7 @@ def _unguarded(column: pd.Categorical) -> pd.Categorical:
     texts = column.categories
     if not texts.str.startswith("'").any():
         return column
-    return text_column(column.codes, texts.str.replace(_FORMULA_GUARD, r"\1", regex=True))
+    return text_column(column.codes, texts.str.replace(GUARDED_FORMULA, r"\1", regex=True))
 
 
 FORMAT = FileFormat((".csv", ".tsv"), lambda file: True, _read, is_text=True)

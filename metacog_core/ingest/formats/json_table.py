@@ -24,7 +24,7 @@ from metacog_core.ingest.formats.json_trials import (
     keyed_entries,
     places_in,
 )
-from metacog_core.ingest.formats.json_values import BETWEEN, as_cell, json_objects
+from metacog_core.ingest.formats.json_values import BETWEEN, as_cell, is_list_of, json_objects
 from metacog_core.ingest.formats.table_builder import TableBuilder
 from metacog_core.ingest.formats.text import Text
 from metacog_core.ingest.roles.column_names import clear_names, names_confidence, short_name
@@ -194,17 +194,17 @@ def _whole_table(document: Record, *, is_pointed_at: bool = False) -> Iterator[R
     """The rows of an object that is a table, as pandas and R write one."""
     values = list(document.values())
     names, data = document.get("columns"), document.get("data")
-    if isinstance(names, list) and isinstance(data, list) and _are_all(data, list):
+    if isinstance(names, list) and is_list_of(data, list):
         return (dict(zip(map(str, names), row, strict=False)) for row in data)
     names_rating = any(map(names_confidence, document))
     if len(values) < 2 or not (names_rating or is_pointed_at):
         return None
-    if _are_all(values, list) and len(set(map(len, values))) == 1:
+    if is_list_of(values, list) and len(set(map(len, values))) == 1:
         limits.check_shape(len(values[0]), len(values))
         return (dict(zip(document, row, strict=True)) for row in zip(*values, strict=True))
     if (
         names_rating
-        and _are_all(values, dict)
+        and is_list_of(values, dict)
         and all(v.keys() == values[0].keys() for v in values)
     ):
         return ({name: document[name][key] for name in document} for key in values[0])
@@ -226,7 +226,7 @@ def _document_rows(document: Record, line: int) -> Iterator[dict[str, str]]:
             {_ENTRY: key, **value} if isinstance(value, dict) else {_ENTRY: key, "trials": value}
             for key, value in document.items()
         )
-    elif len(values) == 1 and isinstance(values[0], list) and _are_all(values[0], dict):
+    elif len(values) == 1 and is_list_of(values[0], dict):
         records = values[0]
     return (row for record in records for row in _rows(record, line))
 
@@ -286,10 +286,6 @@ def _holds_trials(value: Any, depth: int) -> bool:
         return True
     items = value.values() if isinstance(value, dict) else value
     return any(_holds_trials(item, depth + 1) for item in islice(items, _SAMPLE_SIZE))
-
-
-def _are_all(values: list[Any], kind: type) -> bool:
-    return bool(values) and all(isinstance(value, kind) for value in values)
 
 
 FORMAT = FileFormat(

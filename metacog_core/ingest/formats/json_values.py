@@ -3,14 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeGuard
 
 from metacog_core.domain import limits
 from metacog_core.domain.errors import MetacogError
-from metacog_core.domain.phrases import quoted
+from metacog_core.domain.phrases import quoted, valid_text
 from metacog_core.ingest.formats.content import cut_off
 from metacog_core.ingest.formats.text import Text
-from metacog_core.ingest.table import valid_text
 from metacog_core.runtime.progress import advance
 
 # What may stand between objects: commas, and the comments and code fences of a pasted file.
@@ -48,6 +47,11 @@ def as_cell(value: Any) -> str:
     if value is None or type(value) in (int, float):
         return "" if value is None else repr(value)
     return as_cell(json.dumps(value, ensure_ascii=False, default=str))
+
+
+def is_list_of(values: Any, kind: type) -> TypeGuard[list[Any]]:
+    """An empty list is not."""
+    return isinstance(values, list) and bool(values) and all(isinstance(v, kind) for v in values)
 
 
 def _check_sizes(text: Text) -> None:

@@ -12,7 +12,7 @@ from metacog_core.domain.trials import ROLES
 from metacog_core.ingest.formats.json_values import as_cell
 from metacog_core.ingest.formats.table_builder import TableBuilder
 from metacog_core.ingest.table import Table, is_filled
-from metacog_core.replies.reading import read_stated_confidence
+from metacog_core.replies.reading import read_volunteered_confidence
 from metacog_core.replies.unreadable import UnreadableReplyError
 
 STATED, TOKEN, OPTION = "stated_confidence", "token_confidence", "option_confidence"
@@ -31,7 +31,7 @@ class UnusableLogError(MetacogError):
 
 def stated_in(reply: str) -> str:
     with suppress(UnreadableReplyError):
-        return percent(read_stated_confidence(reply) / 100)
+        return percent(read_volunteered_confidence(reply).percent / 100)
     return ""
 
 

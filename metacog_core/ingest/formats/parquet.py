@@ -26,9 +26,7 @@ def _read(opened: OpenFile) -> list[Table]:
     try:
         with content.open() as stream:
             about = pyarrow.parquet.read_metadata(stream)
-            limits.check_shape(about.num_rows, about.num_columns)
-            groups = map(about.row_group, range(about.num_row_groups))
-            limits.check_bytes(sum(group.total_byte_size for group in groups), is_unpacked=True)
+            limits.check_parquet(about)
             # As dictionaries, so that one long text on a million rows is held once.
             fields = about.schema.to_arrow_schema()
             texts = [field.name for field in fields if _is_text(field.type)]

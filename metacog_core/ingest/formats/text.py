@@ -35,7 +35,7 @@ class Text:
         self, content: Content, encoding: str | None = None, keep_unicode: bool = False
     ) -> None:
         self.name, self._content = content.name, content
-        self.line_count, self._guess = survey(content)
+        self.line_count, self._guess = lines_and_codec(content)
         is_unicode = self._guess.startswith("utf")
         given = None if is_unicode and keep_unicode else encoding
         if not given and not self._guess:
@@ -100,7 +100,7 @@ def encoding_name(codec: str) -> str:
     return "Shift-JIS" if codec == "cp932" else codec.upper().replace("CP125", "Windows-125")
 
 
-def survey(content: Content) -> tuple[int, str]:
+def lines_and_codec(content: Content) -> tuple[int, str]:
     """The number of lines, checked against the limit, and the guessed codec ("" if none fits)."""
     lines, sample = 0, b""
     for block in content.blocks():

@@ -71,7 +71,7 @@ def _read(file: OpenFile) -> list[Table]:
         for about in workbook.sheets_metadata:
             if about.typ != SheetTypeEnum.WorkSheet:
                 continue
-            sheet = workbook.get_sheet_by_name(about.name)
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
             limits.check_shape(sheet.height, sheet.width)
             first = [list(map(cell_text, row)) for row in sheet.to_python(nrows=SAMPLE_ROWS)]
             if any(cell.strip() for row in first for cell in row):
@@ -83,7 +83,7 @@ def _read(file: OpenFile) -> list[Table]:
         tables = []
         for name in chosen:
             label = f"{content.name} › {name}" if len(chosen) > 1 else content.name
-            table = _read_sheet(workbook.get_sheet_by_name(name), sheets[name].header, label)
+            table = _read_sheet(workbook, name, sheets[name].header, label)
             tables.append(replace(table, sheet=name))
     others = [name for name in sheets if name not in chosen]
     notes = [f"Sheets read: {listed(chosen)}; not {listed(others)}."] if others else []
@@ -91,16 +91,12 @@ def _read(file: OpenFile) -> list[Table]:
     return [replace(table, sheets=read).noting(*notes) for table in tables]
 
 
-def _read_sheet(sheet: Any, header: Header, label: str) -> Table:
+def _read_sheet(workbook: Any, name: str, header: Header, label: str) -> Table:
     refuse_headless(header)
+    sheet, merged = sheet_and_merged_ranges(workbook, name)
     rows: list[list[Any]] = sheet.to_python()
-    top, left = sheet.start
-    # A label merged down over several rows is stored in the first of them only.
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
-        if header.index < first - top < len(rows) and 0 <= column - left < sheet.width:
-            for row in rows[first - top + 1 : last - top + 1]:
-                row[column - left] = rows[first - top][column - left]
-
+    top, _ = sheet.start
+    fill_merged_cells(sheet, merged, rows, below=header.index)
     # A stray cell far below the table makes a million empty rows, which need no reading.
     is_empty = np.array([row.count("") == len(row) for row in rows])
     below = np.arange(header.index + 1, len(rows))
@@ -118,6 +114,26 @@ def _read_sheet(sheet: Any, header: Header, label: str) -> Table:
         places = Places.within(label, top + empty + 1, "row")
         table = replace(table, left_out=(LeftOut(places, "empty"), *table.left_out))
     return header.with_rows_above(table, range(top + 1, top + 1 + len(rows)))
+
+
+def sheet_and_merged_ranges(workbook: Any, name: str) -> tuple[Any, list[Any]]:
+    """The library cannot tell which cells of an .ods file are merged."""
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return workbook.get_sheet_by_name(name, load_merged_cells=False), []
+    return sheet, sheet.merged_cell_ranges
+
+
+def fill_merged_cells(sheet: Any, merged: list[Any], rows: list[list[Any]], *, below: int) -> None:
+    """A cell that is merged down over several rows is stored in the first of them only."""
+    top, left = sheet.start or (0, 0)
+    for (first, column), (last, _) in merged:
+        if below < first - top < len(rows) and 0 <= column - left < sheet.width:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
 
 
 def cell_text(cell: object) -> str:

@@ -21,7 +21,7 @@ from metacog_core.ingest.raw_replies.reply_keys import (
 from metacog_core.ingest.raw_replies.reply_scales import on_one_scale
 from metacog_core.ingest.table import Table, as_text
 from metacog_core.replies import reading
-from metacog_core.replies.unreadable import UnreadableReplyError
+from metacog_core.replies.unreadable import CUT_OFF, UnreadableReplyError
 from metacog_core.runtime.progress import advance
 
 GRADE_IN_REPLY = "correct" + IN_REPLY
@@ -68,7 +68,7 @@ def with_replies_read(
     for row, (reply, key, options) in enumerate(zip(replies, keys, shown, strict=True)):
         advance(row / len(table), "Reading the replies")
         if endings[row].lower() in _TOKEN_LIMIT:
-            found = _Reading(problem="cut off at the token limit")
+            found = _Reading(problem=CUT_OFF)
         else:
             found = read(reply, options, needed)
         readings.append(found)

@@ -92,7 +92,7 @@ def resolve_roles(table: Table, given: Mapping[str, str | None] | None) -> RoleG
         )
     roles = guess.roles
     absent = [role for role in reversed(_NEEDED) if role not in roles]
-    if "stimulus" in roles and ("response" in roles or "reply" in roles) and "correct" in absent:
+    if has_key(roles) and "correct" in absent:
         absent.remove("correct")
     if "reply" in roles and "confidence" in absent:
         absent.remove("confidence")
@@ -123,8 +123,9 @@ def _with_fractional_grade(
 ) -> RoleGuess:
     """The last resort. Whoever reads such a column asks for a threshold."""
     roles = guess.roles
-    has_key = "stimulus" in roles and ("response" in roles or "reply" in roles)
-    is_open = "correct" not in {*given, *roles, *guess.ties} and not has_key and not table.grader
+    is_open = (
+        "correct" not in {*given, *roles, *guess.ties} and not has_key(roles) and not table.grader
+    )
     if not is_open or not {"confidence", "reply"} & roles.keys():
         return guess
     found = [
@@ -162,6 +163,11 @@ def roles_with_a_column(table: Table, given: Mapping[str, str | None]) -> dict[s
     """Without the roles whose column is yet to be added to the table."""
     names = {*map(column_names.bare, table.columns)}
     return {r: c for r, c in given.items() if c is None or column_names.bare(c) in names}
+
+
+def has_key(roles: Mapping[str, str]) -> bool:
+    """Whether the trials can be graded by comparing each answer with the right one."""
+    return "stimulus" in roles and ("response" in roles or "reply" in roles)
 
 
 def is_jspsych(table: Table) -> bool:
@@ -218,8 +224,7 @@ class _Guesser:
         if is_raw and self._is_open("stimulus") and self._is_named("response", "answer"):
             # Beside a raw reply, a column named "answer" is the key.
             self._move("response", "stimulus")
-        has_key = "stimulus" in roles and ("response" in roles or "reply" in roles)
-        if self._is_open("correct") and not has_key and self._table.grader is None:
+        if self._is_open("correct") and not has_key(roles) and self._table.grader is None:
             self._assign_errors()
 
     def _assign_errors(self) -> None:

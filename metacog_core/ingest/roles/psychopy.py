@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from metacog_core.ingest.table import Table, is_filled, joined
+from metacog_core.ingest.table import Table, concatenated, is_filled
 
 
 def copies(table: Table) -> set[str]:
@@ -14,7 +14,7 @@ def copies(table: Table) -> set[str]:
     for name, column in table.columns.items() if loops else ():
         loop, _, own = name.partition(".")
         if loop in loops and "." in own and own in table.columns:
-            in_loop, plain = joined([column, table.columns[own]]).codes.reshape(2, -1)
+            in_loop, plain = concatenated([column, table.columns[own]]).codes.reshape(2, -1)
             if np.all((in_loop == plain) | ~is_filled(column)):
                 found.add(name)
     return found

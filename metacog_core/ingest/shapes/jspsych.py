@@ -10,7 +10,7 @@ from metacog_core.domain.labels import unused_name
 from metacog_core.domain.phrases import count, quoted
 from metacog_core.ingest.roles.column_names import bare, names_confidence
 from metacog_core.ingest.roles.guessing import guess_firm_roles
-from metacog_core.ingest.table import Table, joined, rows_where, text_column
+from metacog_core.ingest.table import Table, concatenated, rows_where, text_column
 from metacog_core.ingest.values.cells import is_given, spellings
 
 _ASKS_CONFIDENCE = r"confiden|(?:^|[\W_])conf(?:[\W_]|$)|how (?:sure|certain)|certainty|確信|自信"
@@ -36,7 +36,7 @@ def with_rating_column(table: Table, given: Mapping[str, str | None]) -> Table:
     if not graded or any(map(names_confidence, table.columns)):
         return table
     is_answer = is_given(table.columns[graded])
-    texts = joined([table.columns[name] for name in inputs])
+    texts = concatenated([table.columns[name] for name in inputs])
     texts = text_column(texts.codes, [_ONE_ANSWER.sub(r"\1", text) for text in texts.categories])
     has_input = is_given(texts).reshape(len(inputs), len(table))
     is_asked = np.zeros(len(table), dtype=bool)

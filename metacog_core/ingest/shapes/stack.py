@@ -11,7 +11,7 @@ from metacog_core.domain.labels import unused_name
 from metacog_core.domain.phrases import listed, quoted
 from metacog_core.ingest.roles.column_names import bare, names_errors, names_log_probability
 from metacog_core.ingest.roles.guessing import guess_firm_roles
-from metacog_core.ingest.table import Places, Table, constant, joined, text_column
+from metacog_core.ingest.table import Places, Table, concatenated, constant, text_column
 from metacog_core.ingest.values.cells import are_missing, parse_correct, spellings
 
 _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,6}(?:\.gz)?(?= › |$)", re.I)
@@ -27,7 +27,7 @@ def stack(tables: Sequence[Table]) -> Table:
     tables = _aligned(tables)
     columns, absent = {}, {}
     for name in dict.fromkeys(name for table in tables for name in table.columns):
-        columns[name] = joined([t.columns.get(name, constant("", len(t))) for t in tables])
+        columns[name] = concatenated([t.columns.get(name, constant("", len(t))) for t in tables])
         if lacking := [
             label for label, t in zip(labels, tables, strict=True) if name not in t.columns
         ]:

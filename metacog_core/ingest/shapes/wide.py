@@ -12,7 +12,7 @@ from metacog_core.domain.phrases import count, listed, quoted
 from metacog_core.ingest.roles.column_names import bare, clear_names
 from metacog_core.ingest.roles.guessing import guess_firm_roles
 from metacog_core.ingest.shapes.survey import rated_questions
-from metacog_core.ingest.table import Table, constant, is_filled, joined, text_column
+from metacog_core.ingest.table import Table, concatenated, constant, is_filled, text_column
 
 PAIR = "pair"
 _FIELDS = {
@@ -56,7 +56,7 @@ def to_long_table(table: Table, given: Mapping[str, str | None]) -> Table:
             table.columns.get(f.get(role, ""), constant("", len(table))) for f in pairs.values()
         ]
         settled[role] = name = unused_name(role, columns)
-        columns[name] = joined(parts)[of_pair * len(table) + rows]
+        columns[name] = concatenated(parts)[of_pair * len(table) + rows]
     settled.setdefault("correct", None)
     others = guess_firm_roles(replace(table, columns=rest, file_column=None)).roles
     pair, kind = (

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from metacog_core.domain.arrays import Floats
+from metacog_core.domain.bets import BET_PREFIX, STATED_CONFIDENCE
 from metacog_core.domain.phrases import count, listed, quoted
 from metacog_core.ingest.roles.column_names import bare, mentions_confidence
 from metacog_core.ingest.table import Table, rows_where
@@ -21,7 +22,9 @@ _MOST_LEVELS = 30
 def cautions(table: Table, roles: dict[str, str], confidence: Floats) -> Iterator[str]:
     yield from _two_sided(table, roles, confidence)
     yield from _practice(table, roles)
-    if others := [n for n in table.columns if mentions_confidence(n) and n not in roles.values()]:
+    has_bets = any(name.startswith(BET_PREFIX) for name in table.columns)
+    used = [*roles.values(), *[STATED_CONFIDENCE] * has_bets]
+    if others := [n for n in table.columns if mentions_confidence(n) and n not in used]:
         yield f"Also about confidence, and not used: {listed(others, most=5)}."
     file, participant = table.file_column, roles.get("participant")
     # A workbook's sheets count as files, and it is no surprise that they share its name.

@@ -8,7 +8,7 @@ import pandas as pd
 from metacog_core.domain.arrays import Bools, Floats
 from metacog_core.domain.numbers import MISSING_SPELLINGS
 from metacog_core.domain.phrases import count, joined, listed, quoted
-from metacog_core.domain.trials import PERCENT, RATINGS, SCALE_COLUMN, Scale
+from metacog_core.domain.trials import IN_REPLY, PERCENT, RATINGS, SCALE_COLUMN, Scale
 from metacog_core.ingest.choices import Choices, QuestionError
 from metacog_core.ingest.roles.column_names import names_log_probability
 from metacog_core.ingest.table import Table, rows_where
@@ -49,7 +49,7 @@ class Ratings:
         self._known_scale: tuple[Scale, str] | None = None
         # The steps that worded ratings were given.
         self._steps: Scale | None = None
-        self._is_from_replies = self._header.startswith("confidence in reply")
+        self._is_from_replies = self._header.startswith("confidence" + IN_REPLY)
         headers = {role: roles[role] for role in RATINGS if role in roles}
         self.numbers = self._from_words()
         for role, header in headers.items():

@@ -16,9 +16,8 @@ from metacog_core.domain import limits
 from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.phrases import count, listed, quoted
 from metacog_core.ingest.formats.zip_archive import BUNDLE_INDEX
-from metacog_core.runs.review.decisions import AnswerKey, Decisions, answer_key
+from metacog_core.runs.review.decisions import Decisions, ReviewKey
 from metacog_core.runtime.access import require_writable
-from metacog_core.runtime.bundled_files import BUILT_IN
 from metacog_core.runtime.progress import advance
 from metacog_core.sharing.bundle.index import (
     FORMAT_VERSION,
@@ -45,7 +44,7 @@ class _Packing:
     entry: Entry
     trials: bytes
     files: dict[str | int, Path] = field(default_factory=dict)
-    reviewed: set[AnswerKey] = field(default_factory=set)
+    reviewed: set[ReviewKey] = field(default_factory=set)
     messages: list[str] = field(default_factory=list)
 
 
@@ -57,9 +56,9 @@ def write_bundle(
         require_writable()  # An original file may hold more than a visitor is meant to see.
     workspace = Workspace()
     listing = workspace.listing()
-    stored = dict(listing.require(name) for name in names if name not in BUILT_IN)
+    stored = dict(listing.require(name) for name in names if name not in listing.samples)
     entries: list[Entry] = []
-    reviewed: set[AnswerKey] = set()
+    reviewed: set[ReviewKey] = set()
     problems = []
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for position, (folder, manifest) in enumerate(stored.items()):
@@ -154,35 +153,23 @@ def _write(archive: zipfile.ZipFile, number: int, packing: _Packing) -> None:
         archive.writestr(member(number, part), path.read_bytes())
 
 
-def _reviewed_answers(workspace: Workspace, folder: Path, manifest: Manifest) -> set[AnswerKey]:
+def _reviewed_answers(workspace: Workspace, folder: Path, manifest: Manifest) -> set[ReviewKey]:
     """Only the reviews of its own answers go along, since the others are about other data."""
     if not manifest.journal and not manifest.holds_raw_replies:
         return set()
-    from metacog_core.runs.quiz import Quiz
-    from metacog_core.runs.review.imported_replies import ImportedReplies
-    from metacog_core.runs.stored_run import StoredRun
+    from metacog_core.runs.reviewable import open_reviewable
 
-    if manifest.holds_raw_replies:
-        trials = ImportedReplies(workspace, folder, manifest).graded()
-    elif manifest.origin.kind == Quiz.kind:
-        people = Quiz(workspace, folder, manifest).by_participant()
-        trials = [trial for own in people.values() for trial in own]
-    else:
-        trials = StoredRun(workspace, folder, manifest).graded()
-    return {
-        answer_key(t.task.question.fingerprint, t.outcome.answer or "", is_open=t.is_open)
-        for t in trials
-        if t.decision
-    }
+    trials = open_reviewable(workspace, folder, manifest).graded()
+    return {trial.review_key for trial in trials if trial.decision}
 
 
 def _pins_on(names: Sequence[str]) -> tuple[list[dict[str, Any]], int]:
     """The pins that need no other datasets, and how many others there are."""
-    pins, stored = [], Pins().all()
+    pins, stored, samples = [], Pins().all(), Workspace().listing().samples
     for pin in stored:
         try:
             present = with_present_names(checked_pin(pin))
-            if set(present.recipe.datasets) <= {*names, *BUILT_IN}:
+            if set(present.recipe.datasets) <= {*names, *samples}:
                 present = pin if present == pin else open_pin(pin).pin
                 pins.append(present.model_dump() | {"folders": [""] * len(pin.folders)})
         except (MetacogError, ValidationError):
@@ -195,9 +182,8 @@ def _about_originals(
 ) -> list[str]:
     if with_originals:
         whole = [entry.name for entry in entries if entry.originals]
-        return [f"It holds the original files, journals and reviews of {listed(whole)}."] * bool(
-            whole
-        )
+        note = f"It holds the original files, journals and reviews of {listed(whole)}."
+        return [note] if whole else []
     left_out: dict[str, list[str]] = {}
     for manifest in manifests:
         if manifest.sources and any(entry.name == manifest.name for entry in entries):

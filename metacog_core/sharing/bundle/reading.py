@@ -122,7 +122,8 @@ def _unpacked(archive: zipfile.ZipFile, number: int, fields: Any) -> Packed:
 
 def _check_plan(entry: Entry, files: Sequence[SourceFile]) -> None:
     from metacog_core.runs.plan import Plan
-    from metacog_core.runs.quiz import Quiz, QuizPlan
+    from metacog_core.runs.quiz import Quiz
+    from metacog_core.runs.quiz_plan import QuizPlan
     from metacog_core.runs.stored_run import StoredRun
 
     (settings,) = files

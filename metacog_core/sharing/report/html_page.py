@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from importlib import metadata, resources
 from typing import Any
 
-import altair as alt
 import jinja2
 
 from metacog_core.analyses.common.readable_tables import readable_table
@@ -15,15 +14,18 @@ from metacog_core.analyses.common.result import Result
 from metacog_core.analyses.common.slice_notes import provenance, slice_text
 from metacog_core.analyses.findings.analysis import Findings, FindingsOptions
 from metacog_core.analyses.trial_list import TrialList
+from metacog_core.charts.figure_files import spec_of
 from metacog_core.charts.figures import figure_file
 from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.phrases import count, listed
 from metacog_core.domain.preparation import STEP_NOTE
+from metacog_core.runs.design.description import PROMPT_NOTE
 from metacog_core.runtime.progress import advance
 from metacog_core.sharing import finding_cards
 from metacog_core.sharing.recipe import Recipe
 from metacog_core.sharing.report.references import cited_in
 from metacog_core.sharing.report.sections import Contents, Section
+from metacog_core.sharing.report.vega_script import vega_script
 from metacog_core.store.dataset import Dataset
 from metacog_core.store.selection import Selection
 from metacog_core.table_formats.csv_and_json import csv_batches
@@ -33,16 +35,14 @@ from metacog_core.table_formats.page_fit import blocks_of
 USUAL_TITLE = "Do they know when they are right?"
 # A printed page is about this many digits wide.
 _PAGE_WIDTH, _MOST_ROWS_UNBROKEN = 115, 25
-_EMBED = "window.vegaEmbed = vegaEmbed;"
 _MOST_ROWS, _MOST_TRIALS_SHOWN, _MOST_TRIALS_HELD = 300, 100, 500_000
 
 
 def report_html(contents: Contents, title: str = "", *, with_trials: bool = False) -> str:
-    import vl_convert
-
     if not contents.sections:
         causes = " ".join(dict.fromkeys(why for _, why in contents.left_out))
         raise MetacogError(f"There is nothing to report. {causes}".strip())
+    script = vega_script()
     results = [section.result for section in contents.sections]
     slices = list({result.selection.identity: result.selection for result in results}.values())
     datasets = {d.database: d for selection in slices for d in selection.datasets}.values()
@@ -54,11 +54,11 @@ def report_html(contents: Contents, title: str = "", *, with_trials: bool = Fals
         advance(number / len(contents.sections), "Drawing the figures")
         sections.append(_section(section))
     named = [("Findings", result) for result in findings[:1]]
-    methods = [(f"Preparing {d.name}", [d.preparation.methods]) for d in datasets if d.preparation]
+    methods = [(f"The run {d.name}", _run_methods(d)) for d in datasets if _is_a_run(d)]
+    methods += [(f"Preparing {d.name}", [d.preparation.methods]) for d in datasets if d.preparation]
     methods += _methods([*named, *((s.title, s.result) for s in contents.sections)])
     template = resources.files(__package__).joinpath("template.html").read_text(encoding="utf-8")
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    script = vl_convert.javascript_bundle(_EMBED, alt.SCHEMA_VERSION.rpartition(".")[0])
     return environment.from_string(template).render(
         title=title.strip() or USUAL_TITLE,
         version=metadata.version("metacog-explorer"),
@@ -73,7 +73,7 @@ def report_html(contents: Contents, title: str = "", *, with_trials: bool = Fals
         datasets=list(map(_dataset, datasets)),
         trials=[_trials(selection) for selection in slices] if with_trials else [],
         cards_style=finding_cards.STYLE,
-        script=script.replace("</script", "<\\/script"),
+        script=script.result(),
     )
 
 
@@ -142,7 +142,7 @@ def _figure(result: Result, recipe: Recipe) -> dict[str, Any]:
         picture = base64.b64encode(figure_file(chart, "svg")).decode()
     except MetacogError as error:
         return {"kind": "problem", "text": str(error)}
-    return {"kind": "figure", "title": recipe.title, "spec": chart.to_dict(), "picture": picture}
+    return {"kind": "figure", "title": recipe.title, "spec": spec_of(chart), "picture": picture}
 
 
 def _table(result: Result, recipe: Recipe, most: int = _MOST_ROWS) -> dict[str, Any]:
@@ -171,6 +171,17 @@ def _methods(results: Sequence[tuple[str, Result]]) -> Iterator[tuple[str, list[
         yield title, method
 
 
+def _is_a_run(dataset: Dataset) -> bool:
+    return any(note.startswith(PROMPT_NOTE) for note in dataset.notes)
+
+
+def _run_methods(dataset: Dataset) -> list[str]:
+    """A run's notes are one paragraph on its design, and then each of its prompts."""
+    prompts = [note for note in dataset.notes if note.startswith(PROMPT_NOTE)]
+    design = (note for note in dataset.notes if not note.startswith((PROMPT_NOTE, STEP_NOTE)))
+    return [" ".join(design), *prompts]
+
+
 def _dataset(dataset: Dataset) -> dict[str, Any]:
     whole = Selection([dataset])
     checksums = dataset.checksums()
@@ -179,7 +190,7 @@ def _dataset(dataset: Dataset) -> dict[str, Any]:
         for text in csv_batches(TrialList(whole).batches()):
             digest.update(text.encode())
         checksums = {"its CSV export": digest.hexdigest()}
-    size = whole.size
+    size, notes = whole.size, () if _is_a_run(dataset) else dataset.notes
     facts = f"{count(size.trials, 'scored trial')} and {size.unscored:,} unscored"
     facts += f", with confidence on {dataset.scale}"
     return {
@@ -188,7 +199,7 @@ def _dataset(dataset: Dataset) -> dict[str, Any]:
         "credit": provenance(whole),
         "checksums": checksums,
         # The notes on a preparation's steps name the participants who were excluded.
-        "notes": [note for note in dataset.notes if not note.startswith(STEP_NOTE)],
+        "notes": [note for note in notes if not note.startswith(STEP_NOTE)],
     }
 
 

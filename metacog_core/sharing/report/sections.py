@@ -6,6 +6,7 @@ from typing import Any
 
 from metacog_core.analyses.catalogue import all_analyses
 from metacog_core.analyses.common.figure_options import FigureOptions
+from metacog_core.analyses.common.near_copies import usual_resampling
 from metacog_core.analyses.common.record import Analysis
 from metacog_core.analyses.common.result import Result
 from metacog_core.domain.errors import MetacogError, UnsupportedError
@@ -72,8 +73,9 @@ def _options_of_sections(
     fields = analysis.options.model_fields
     grouping = {"by": by} if "by" in fields else {}
     sections = analysis.report_options(selection, by) if analysis.report_options else [grouping]
-    # One run of a model has no interval over participants, so its items are resampled.
-    resample = {"resample": "both"} if "resample" in fields and selection.ran_once else {}
+    # One run of a model has no interval over participants, and that of several is too narrow.
+    is_resampled = "resample" in fields and (selection.ran_once or usual_resampling(selection))
+    resample = {"resample": "both"} if is_resampled else {}
     return [{**options, **resample} for options in sections]
 
 

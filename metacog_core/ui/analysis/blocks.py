@@ -1,5 +1,6 @@
 """The parts of an analysis page: its answer, figure, tables and method."""
 
+import threading
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -21,6 +22,7 @@ from metacog_core.ui.shell.sidebar import View
 
 _Result = TypeVar("_Result", bound=Result)
 _MOST_APART = 15
+_FIGURE_DRAWN, _HEAD_START_SECONDS = "the figure has been drawn", 1
 
 
 def answer_and_controls(analysis: Analysis[_Result], view: View, **fixed: Any) -> _Result:
@@ -40,20 +42,32 @@ def headline(result: Result) -> None:
         ask_about_lowest_rating(result.selection)
 
 
-def in_parallel(draw: Callable[[], object]) -> None:
-    """Draw in a thread of its own, so that the rest of the page does not wait for it."""
+def in_parallel(draw: Callable[[], object], *, is_figure: bool = False) -> None:
+    """Draw in a thread of its own, so that the rest of the page does not wait for it.
+
+    Threads share one interpreter, so whatever follows a figure gives it a head start.
+    """
+    if is_figure:
+        st.session_state[_FIGURE_DRAWN] = threading.Event()
+    figure_drawn: threading.Event | None = st.session_state.get(_FIGURE_DRAWN)
 
     @st.fragment(parallel=True)
     def fragment() -> None:
-        with problems_shown(), progress_shown():
-            draw()
+        if figure_drawn and not is_figure:
+            figure_drawn.wait(_HEAD_START_SECONDS)
+        try:
+            with problems_shown(), progress_shown():
+                draw()
+        finally:
+            if figure_drawn:
+                figure_drawn.set()
 
     fragment()
 
 
 def figure(result: Result, view: View, table: str, measures: Sequence[str] = ()) -> None:
     expect_figure_notes(result, table)
-    in_parallel(lambda: figure_with_cautions(result, view, table, measures))
+    in_parallel(lambda: figure_with_cautions(result, view, table, measures), is_figure=True)
 
 
 def figure_with_cautions(

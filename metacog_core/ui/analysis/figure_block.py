@@ -31,6 +31,7 @@ def figure_here(
     given = {"colour": view.colour, "facet": view.facet, "measures": measures}
     options = FigureOptions.checked(given | chosen)
     recipe, selected, is_drawn = Recipe.of(result, table, options), {}, True
+    drawn = None
     try:
         if figure_editor.is_open(figure):
             figure_editor.editor(figure, result, table, options)
@@ -50,5 +51,5 @@ def figure_here(
     with st.container(horizontal=True, vertical_alignment="center", key=f"bar-of-{figure}"):
         figure_editor.edit_button(figure, options)
         if is_drawn:
-            share_bar(result, recipe)
+            share_bar(result, recipe, drawn=drawn)
     return selected

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from metacog_core.analyses.common.probability_notes import DOUBT
-from metacog_core.analyses.common.resampled_trials import MOST_TRIALS_RESAMPLED_UNASKED
 from metacog_core.analyses.findings.analysis import ANALYSIS, Findings
 from metacog_core.analyses.findings.finding import Finding
 from metacog_core.sharing import finding_cards
@@ -18,11 +17,14 @@ from metacog_core.ui.shell.links import address_of, page_link
 from metacog_core.ui.shell.pages import TITLES
 from metacog_core.ui.shell.sidebar import View
 
+# The findings of more trials than this would take the app past 2 GB.
+_MOST_TRIALS_UNASKED = 3_000_000
+
 
 def show_findings(view: View) -> Findings | None:
     ask_about_lowest_rating(view.selection)
-    if view.selection.trials > MOST_TRIALS_RESAMPLED_UNASKED and not controls.switch(
-        "Compute findings and cautions. Resampling this many trials takes a while.", "findings"
+    if view.selection.trials > _MOST_TRIALS_UNASKED and not controls.switch(
+        "Compute findings and cautions. On this many trials, that takes a while.", "findings"
     ):
         return None
     result = cached_result(ANALYSIS, view.selection)

@@ -13,6 +13,8 @@ from metacog_core.ui.shell import controls
 from metacog_core.ui.shell.escaping import plain
 from metacog_core.ui.shell.sidebar import View
 
+_WIDTH_OF_CHOICE = 95
+
 
 def choose_options(
     analysis: Analysis[Result], view: View, *first: OptionField, without: Collection[str] = ()
@@ -55,6 +57,7 @@ def _control(field: OptionField, selection: Selection) -> Any:
     if field.kind is bool:
         return controls.switch(*names, default, **looks)
     if field.kind is list:
+        looks |= {"width": _WIDTH_OF_CHOICE * (len(default) + 1)} if len(default or ()) > 2 else {}
         return controls.several(
             *names, offered, default or (), placeholder=option.placeholder, **looks
         )
@@ -68,7 +71,9 @@ def _control(field: OptionField, selection: Selection) -> Any:
         return controls.one(*names, offered, default, widget=st.radio, horizontal=True, **looks)
     if option.offered or offered:
         labels, automatic = option.labels or {}, [option.placeholder] * (default is None)
-        looks |= {"format_func": lambda value: labels.get(value, value), "width": 330}
+        # Titles, as of measures, are longer than the names of columns.
+        width = 330 if labels else 220
+        looks |= {"format_func": lambda value: labels.get(value, value), "width": width}
         value = controls.one(*names, [*automatic, *offered], default or option.placeholder, **looks)
         return None if value in automatic else value
     return (

@@ -9,14 +9,16 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from metacog_core.datasets.simulated_bets import Betting
 from metacog_core.datasets.simulator import DEFAULT_AGENTS, Design, SimulatedAgent
+from metacog_core.domain.bets import PENALTIES, checked_penalties, penalties_text
 from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.labels import as_number, number_label
 from metacog_core.domain.phrases import quoted
 from metacog_core.ingest.values.chance import chance_from_name
 from metacog_core.ui.shell import address, controls
 
-_AGENTS = "generate.agent"
+_AGENTS, _BETS = "generate.agent", "generate.bets"
 _MOST = 2**53 - 1
 
 
@@ -55,9 +57,43 @@ def choose_design() -> Design:
             step=0.05,
             help="How much ability and overconfidence vary within an agent. At 0 all are alike.",
         )
+    betting = _choose_betting()
     controls.show_ignored()
     options = dict(map(_condition, conditions))
-    return Design(agents, participants, items, options, categories, levels, spread, seed)
+    return Design(agents, participants, items, options, categories, levels, spread, seed, betting)
+
+
+def _choose_betting() -> Betting | None:
+    is_asked_for = address.current().value(_BETS) is not None
+    with st.expander("Betting game", expanded=is_asked_for):
+        if not controls.switch("The agents also bet on their answers", _BETS):
+            return None
+        with st.container(horizontal=True):
+            penalties = controls.text(
+                "Penalties",
+                "generate.penalties",
+                penalties_text(PENALTIES),
+                help="What a bet on a wrong answer loses, separated by commas. A right one wins 1.",
+            )
+            loss_aversion = controls.number(
+                "Loss aversion",
+                "generate.loss_aversion",
+                float,
+                Betting.loss_aversion,
+                (0, 100),
+                step=0.25,
+                help="A loss feels this many times as large as it is. Above 1 is cautious.",
+            )
+            random_bets = controls.number(
+                "Share of random bets",
+                "generate.random_bets",
+                float,
+                Betting.random_bets,
+                (0, 1),
+                step=0.05,
+                help="These decisions are made by tossing a coin. The rest follow the confidence.",
+            )
+    return Betting(checked_penalties(penalties), loss_aversion, random_bets)
 
 
 def _choose_agents() -> list[SimulatedAgent]:

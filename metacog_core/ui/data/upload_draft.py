@@ -35,7 +35,6 @@ class Draft:
     # Whether to ignore the choices that were made for earlier files.
     is_fresh: bool = False
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
-    sheets: dict[str, bool] = field(default_factory=dict)
     # For a confidence column, the ends of the scale that the user typed.
     typed_scales: dict[str | None, tuple[float, float]] = field(default_factory=dict)
     _shaped: tuple[Choices, Table] | None = None

@@ -12,17 +12,12 @@ from metacog_core.datasets.importing import Upload
 from metacog_core.datasets.key_file import beside
 from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.trials import SourceFile
-from metacog_core.ingest.choices import Choices, QuestionError
+from metacog_core.ingest.choices import KEY_KINDS, USUAL_ENCODINGS, Choices, QuestionError
 from metacog_core.ingest.formats.json_trials import TOP
-from metacog_core.runs.banks.bank import KEY_KINDS
 from metacog_core.ui.data import upload_questions
 from metacog_core.ui.data.upload_draft import Draft, current_draft, start_draft
 from metacog_core.ui.shell.escaping import plain
 
-_ENCODINGS = (
-    *("UTF-8", "UTF-16", "Windows-1252", "Windows-1250", "Windows-1251", "Mac-Roman"),
-    *("Shift-JIS", "EUC-JP", "GB18030", "Big5", "EUC-KR"),
-)
 _MOST_TRIED_AS_KEY = 3
 
 
@@ -79,7 +74,7 @@ def _choose_encoding(draft: Draft, stored: Choices) -> str | None:
     with st.popover(plain(f"Encoding: {shown}"), type="tertiary", key=f"{draft.id} encoding menu"):
         return st.selectbox(
             "Encoding",
-            list(dict.fromkeys([*_ENCODINGS, *filter(None, [stored.encoding])])),
+            list(dict.fromkeys([*USUAL_ENCODINGS, *filter(None, [stored.encoding])])),
             None,
             help="Choose one, or type its name, if the file's letters look wrong.",
             placeholder=f"Guessed: {guess}",

@@ -14,7 +14,7 @@ from metacog_core.store.workspace import Workspace
 from metacog_core.table_formats.csv_and_json import to_csv
 from metacog_core.ui.data.replacing import confirm_replace
 from metacog_core.ui.data.upload_draft import Draft, discard_draft, start_draft
-from metacog_core.ui.data.upload_values import figures
+from metacog_core.ui.data.upload_values import accuracy_and_confidence
 from metacog_core.ui.shell.escaping import bullets, plain
 from metacog_core.ui.shell.links import explore
 from metacog_core.ui.shell.submitting import submit
@@ -36,7 +36,7 @@ def summarise_and_save(draft: Draft, incoming: Incoming) -> None:
         save = st.button(plain(label), key="save the upload", type="primary")
     with st.container(horizontal=True, vertical_alignment="center"):
         unscored = len(trials.frame) - trials.scored
-        accuracy, confidence = figures(trials).values()
+        accuracy, confidence = accuracy_and_confidence(trials).values()
         st.markdown(
             f"**{count(trials.scored, 'scored trial')}**, {unscored:,} unscored, and "
             f"{count(trials.left_out, 'row')} left out. Accuracy is {accuracy}, and mean "

@@ -10,6 +10,7 @@ from metacog_core.domain.labels import order_is_known
 from metacog_core.domain.phrases import quoted
 from metacog_core.domain.trials import RATINGS, ROLES, Trials
 from metacog_core.ingest.choices import Choices, QuestionError
+from metacog_core.ingest.roles.guessing import has_key
 from metacog_core.ingest.table import Table
 from metacog_core.ingest.table_to_trials import with_coded_columns
 from metacog_core.ingest.values.difficulty import MOST_LEVELS
@@ -39,8 +40,9 @@ def role_label(role: str) -> str:
 
 
 def values_panel(draft: Draft, table: Table, roles: dict[str, str], reading: Reading) -> None:
-    has_key = "stimulus" in roles and ("response" in roles or "reply" in roles)
-    if not ("correct" in roles or has_key) or not ("confidence" in roles or "reply" in roles):
+    if not ("correct" in roles or has_key(roles)) or not (
+        "confidence" in roles or "reply" in roles
+    ):
         return
     edits, state = edits_of(draft), draft.widget("role shown")
     st.session_state.setdefault(state["key"], "correct")
@@ -64,11 +66,11 @@ def values_panel(draft: Draft, table: Table, roles: dict[str, str], reading: Rea
         with left, st.container(gap="xsmall"):
             _role_table(draft, table, roles, role or "correct", reading)
         with right, st.container(horizontal=True):
-            for label, figure in figures(reading.trials).items():
+            for label, figure in accuracy_and_confidence(reading.trials).items():
                 st.metric(label, figure, width=150)
 
 
-def figures(trials: Trials | None) -> dict[str, str | None]:
+def accuracy_and_confidence(trials: Trials | None) -> dict[str, str | None]:
     if trials is None:
         return dict.fromkeys(("Accuracy", "Mean confidence"))
     accuracy, confidence = trials.means

@@ -7,6 +7,7 @@ import streamlit as st
 from metacog_core.datasets.preparing.steps.binning import MOST_BINS
 from metacog_core.datasets.preparing.steps.stack import scale_of
 from metacog_core.datasets.preparing.steps.step import Work
+from metacog_core.datasets.preparing.steps.transform import GROUPED
 from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.labels import as_number, number_label
 from metacog_core.domain.phrases import quoted
@@ -67,7 +68,7 @@ def transform_form(fields: Fields, work: Work) -> bool:
             )
             column = offered.column_choice(fields, selection, columns, "response_time")
     with st.container(horizontal=True):
-        if function in ("z", "rank", "position", "previous"):
+        if function in GROUPED:
             usual = ["participant"] if function in ("position", "previous") else []
             groups = offered.groups(selection)
             fields.several("Within each", "within", groups, usual, placeholder="Overall")

@@ -5,7 +5,6 @@ import streamlit as st
 from metacog_core.datasets.preparing.steps.exclude import Exclude
 from metacog_core.datasets.preparing.steps.step import Work
 from metacog_core.datasets.preparing.variables import COUNTS, time_unit
-from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.trials import ROLES
 from metacog_core.measures.catalogue import MEASURES
 from metacog_core.store.selection import Selection
@@ -35,7 +34,7 @@ def exclude_form(fields: Fields, work: Work) -> bool:
         usual = given if given in rules else next(iter(rules))
         rule = fields.one("Rule", "rule", rules, usual, clears=_RULE_SETTINGS, is_setting=False)
     if rule == "values":
-        levels = offered.levels(selection, _known(selection, column))
+        levels = offered.levels(selection, selection.find_column(column) or column)
         values = fields.several("Values to exclude", "values", levels, accept_new_options=True)
         fields.entry["values"] = values
         return bool(values)
@@ -94,7 +93,7 @@ def _choose_variable(fields: Fields, selection: Selection, unit: str) -> tuple[s
         )
     if isinstance(name := fields.given.get("column"), str):
         is_measure = f"measure {name}" in options and fields.given.get("kind") != "column"
-        usual = f"measure {name}" if is_measure else f"column {_known(selection, name)}"
+        usual = f"measure {name}" if is_measure else f"column {selection.find_column(name) or name}"
         options.setdefault(usual, name)
 
     def edit(entry: Entry, new: str) -> Entry:
@@ -108,13 +107,6 @@ def _choose_variable(fields: Fields, selection: Selection, unit: str) -> tuple[s
     if {f"measure {column}", f"column {column}"} <= options.keys():
         fields.entry["kind"] = kind
     return column, kind == "measure"
-
-
-def _known(selection: Selection, name: str) -> str:
-    try:
-        return selection.column(name)
-    except MetacogError:
-        return name
 
 
 def _is_numeric(selection: Selection, column: str) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from metacog_core.domain.errors import MetacogError
 from metacog_core.store.selection import Selection
 from metacog_core.ui.prepare.fields import Fields
 
@@ -16,10 +15,7 @@ def column_choice(
     options = {name: name for name in columns}
     given = fields.given.get("column")
     if isinstance(given, str) and given not in options:
-        try:
-            options[given] = selection.column(given)
-        except MetacogError:
-            options[given] = given
+        options[given] = selection.find_column(given) or given
     usual = default if default in options else None
     clears = ("values", "labels", "levels", "into", "edges", "below", "above", "ends")
     return fields.one("Column", "column", options, usual, clears=clears)

@@ -102,7 +102,7 @@ def _suggest(work: Work) -> None:
     st.markdown("**The usual checks.** None is applied unless you add it.")
     found = work.table.selection.cached("suggestions", lambda: suggestions(work))
     for number, suggestion in enumerate(found):
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             text = f"{suggestion.title} ({suggestion.rule})"
             counted = count(suggestion.count, suggestion.step.unit) if suggestion.count else "none"
             st.markdown(f"{plain(text)}: **{counted}**", width="stretch")

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 import streamlit as st
 
 from metacog_core.domain.errors import MetacogError, UnsupportedError
-from metacog_core.runtime.bundled_files import SAMPLE_NAME
 from metacog_core.runtime.progress import listening
 from metacog_core.ui.shell import address
 from metacog_core.ui.shell.escaping import plain
@@ -21,8 +20,8 @@ def problems_shown() -> Iterator[None]:
     except UnsupportedError as error:
         st.info(plain(error.message))
         if (page := address.current().page) in ANALYSIS_OF_PAGE:
-            on_sample = address_of(page, data=[SAMPLE_NAME])
-            page_link(on_sample, "See it on the simulated sample", "science")
+            sample = ANALYSIS_OF_PAGE[page].sample
+            page_link(address_of(page, data=[sample]), f"See it on the {sample.lower()}", "science")
     except MetacogError as error:
         st.warning(plain(error.message))
 

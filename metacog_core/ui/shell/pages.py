@@ -19,7 +19,11 @@ SECTIONS = {
         "datasets": "Datasets",
     },
     "Group tests": {"anova": "ANOVA", "t_test": "t tests"},
-    "Relations": {"correlate": "Correlations", "regress": "Regression"},
+    "Relations": {
+        "correlate": "Correlations",
+        "regress": "Regression",
+        "split_half": "Reliability",
+    },
     "Share": {"pins": "Pins", "present": "Present", "report": "Report", "bundle": "Bundle"},
 }
 VIEWS = {page: analysis.title for page, analysis in ANALYSIS_OF_PAGE.items()}

@@ -10,7 +10,6 @@ from metacog_core.datasets.opening import open_dataset
 from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.phrases import count, listed
 from metacog_core.domain.slice import Filter
-from metacog_core.runtime.bundled_files import BUILT_IN
 from metacog_core.sharing.reopening import with_present_references
 from metacog_core.store.selection import Selection
 from metacog_core.store.workspace import Workspace
@@ -74,7 +73,8 @@ def draw_sidebar() -> View | MetacogError:
 
 def dataset_names() -> list[str]:
     """The newest first, and then the built-in samples."""
-    return [*reversed(Workspace().listing().names), *BUILT_IN]
+    listing = Workspace().listing()
+    return [*reversed(listing.names), *listing.samples]
 
 
 def _open(names: Sequence[str]) -> Selection:

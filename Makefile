@@ -11,13 +11,20 @@ REQUIRE_RECENT_PYTHON := import platform, sys; sys.version_info >= (3, 11) or sy
 ENVIRONMENT := $(shell test ! -e $(UNFINISHED) \
 	&& $(BIN)/python -c 'import pip; $(REQUIRE_RECENT_PYTHON)' 2>/dev/null || echo new-environment)
 
-.PHONY: app test lint local-model sample screenshots manual simulations speed new-environment
+# Each core runs tests of its own, so NumPy must not start threads on the others.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+QUICK_FOLDERS := analyses api charts datasets ingest measures replies table_formats
+
+.PHONY: app test quick-test lint local-model sample screenshots manual simulations speed new-environment
 
 app: $(VENV)/.app
 	$(BIN)/metacog app $(ARGS)
 
 test: $(VENV)/.dev
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+
+quick-test: $(VENV)/.dev
+	$(PYTEST) -m "not slow" $(addprefix tests/,$(QUICK_FOLDERS)) $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -25,11 +32,12 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-local-model: $(VENV)/.local-model
-	$(BIN)/python -m local_model $(ARGS)
+local-model: $(VENV)/.app
+	$(BIN)/metacog local-model $(ARGS)
 
 sample: $(VENV)/.app
 	$(BIN)/python -c "import metacog_core as m; m.simulate().to_csv('sample_data/simulated_study.csv', index=False)"
+	$(BIN)/python -c "from metacog_core.datasets.simulator import sample_of_bettors as s; s().to_csv('sample_data/simulated_bettors.csv', index=False)"
 
 screenshots: $(VENV)/.dev
 	$(BIN)/python -m tests.support.screenshots
@@ -39,6 +47,9 @@ manual: $(VENV)/.dev
 
 simulations: $(VENV)/.app
 	$(BIN)/python -m benchmarks.interval_coverage
+	$(BIN)/python -m benchmarks.bet_intervals
+	$(BIN)/python -m benchmarks.efficiency_recovery
+	$(BIN)/python -m benchmarks.planned_power
 	$(BIN)/python -m benchmarks.dunning_kruger_errors
 
 speed: $(VENV)/.benchmarks
@@ -59,14 +70,10 @@ $(VENV)/.app: pyproject.toml $(ENVIRONMENT)
 	$(call install,-r requirements.txt)
 	@touch $@
 
-$(VENV)/.local-model: pyproject.toml $(ENVIRONMENT)
-	$(call install,-e '.[local-model]')
-	@touch $@ $(VENV)/.app
-
 $(VENV)/.dev: pyproject.toml $(ENVIRONMENT)
 	$(call install,-e '.[dev]')
-	@touch $@ $(VENV)/.app $(VENV)/.local-model
+	@touch $@ $(VENV)/.app
 
 $(VENV)/.benchmarks: pyproject.toml $(ENVIRONMENT)
 	$(call install,-e '.[benchmarks]')
-	@touch $@ $(VENV)/.app $(VENV)/.local-model $(VENV)/.dev
+	@touch $@ $(VENV)/.app $(VENV)/.dev

@@ -10,7 +10,8 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from metacog_core.replies import reading
+from metacog_core.replies import distribution, reading
+from metacog_core.replies.letter_position import position_of_letter
 from metacog_core.replies.matching import matches
 from metacog_core.replies.normal_form import typed, words
 from metacog_core.replies.unreadable import UnreadableReplyError
@@ -23,6 +24,7 @@ PIECES = [
     *["Confidence ", "Confidence: 9%\n", "Probability: 0.5\n", "I am 90% sure. ", "Lima, 90%\n"],
     *["<think>", "</think>", "<answer>", "</answer>", "<b>", "\\boxed{", "\\boxed{1} ", "\\frac{"],
     *["\\", "{", '{"a": ', '{"answer": 1}', "{answer: a,", "{'answer': 'a'}", '"', "確信度", "²"],
+    *["Decision: bet\n", "A: 10%\n", "Guess: a\n"],
 ]
 
 
@@ -34,6 +36,10 @@ def read_every_way(reply: str) -> None:
         partial(reading.read_answer, options=OPTIONS),
         reading.read_confidence,
         reading.read_ratings,
+        reading.read_decision,
+        distribution.read_guesses,
+        partial(distribution.read_option_probabilities, options=OPTIONS),
+        position_of_letter,
     ):
         with suppress(UnreadableReplyError):
             read(reply)

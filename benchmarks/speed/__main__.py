@@ -10,6 +10,7 @@ from pathlib import Path
 
 from benchmarks.speed import (
     anova,
+    efficiency,
     growth,
     importing,
     measures,
@@ -19,6 +20,8 @@ from benchmarks.speed import (
     preparing,
     regression,
     resampling,
+    slow_paths,
+    starting,
 )
 from benchmarks.speed.line import HEADER, Line
 
@@ -27,6 +30,7 @@ BENCHMARKS: dict[str, Callable[[], Iterable[Line]]] = {
     "measures": measures.in_process,
     "command": measures.as_a_command,
     "meta_d": meta_d.lines,
+    "efficiency": efficiency.lines,
     "resampling": resampling.lines,
     "anova": anova.lines,
     "regression": regression.lines,
@@ -34,6 +38,9 @@ BENCHMARKS: dict[str, Callable[[], Iterable[Line]]] = {
     "prepare": preparing.lines,
     "requests": model_requests.lines,
     "growth": growth.lines,
+    "start": starting.lines,
+    "findings": slow_paths.findings_and_report,
+    "curves": slow_paths.at_ten_million,
     "clicks": pages.clicks,
     "pages": pages.at_ten_million,
 }

@@ -9,7 +9,8 @@ from benchmarks.speed.line import Line, check_same, timed
 from benchmarks.speed.studies import uncached
 from metacog_core.runs.banks.choosing import choose_questions
 from metacog_core.runs.banks.reading import built_in_bank
-from metacog_core.runs.plan import Plan, prompts_for
+from metacog_core.runs.design.wordings import prompts_for
+from metacog_core.runs.plan import Plan
 from metacog_core.runs.runner import Runner
 from metacog_core.runs.settings import Settings
 from metacog_core.runs.stored_run import StoredRun
@@ -41,7 +42,7 @@ def _run(url: str) -> str:
     questions = choose_questions(bank.questions, ["2C"], limit=_QUESTIONS)
     plan = Plan(url, ["slow"], bank.name, questions, ["2C"], settings, prompts_for(settings))
     run = StoredRun.create(None, plan)
-    runner = Runner(run, key="")
+    runner = Runner(run)
     runner.wait()
     if runner.failure:
         raise runner.failure

@@ -1,7 +1,9 @@
 """The app in Chromium: from a click to the redrawn chart, what it sends, and its memory."""
 
+import functools
 import os
 import statistics
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlencode
@@ -12,11 +14,28 @@ from playwright.sync_api import Browser, Page, Response, expect
 from benchmarks.speed.line import MOST_MEGABYTES, Line, check_same, peak_megabytes
 from benchmarks.speed.studies import KINDS, LargeSample, csv_file, stored
 from metacog_core.analyses.catalogue import all_analyses
-from metacog_core.runtime.bundled_files import APP_FOLDER, SAMPLE_FILE, SAMPLE_NAME
-from tests.support.app_server import app_process, chromium, new_tab, settle, visit
+from metacog_core.runtime.bundled_files import (
+    APP_FOLDER,
+    BETTORS_NAME,
+    BUILT_IN,
+    SAMPLE_FILE,
+)
+from tests.support.app_server import app_process, chromium, new_tab, settle
 
 _PAGES = sorted(path.stem for path in (APP_FOLDER / "pages").glob("*.py"))
-_ANALYSES = {a.name: a.title for a in all_analyses() if a.table().chart}
+_ANALYSES = {analysis.name: analysis for analysis in all_analyses() if analysis.table().chart}
+# The study has no bets, and is past the stated limits of the others.
+_REFUSING_TEN_MILLION = ("bets", "efficiency", "plan", "split_half")
+_BARE_PAGE = str(Path(__file__).with_name("bare_page.py"))
+BARE_APP = [
+    sys.executable,
+    "-m",
+    "streamlit",
+    "run",
+    _BARE_PAGE,
+    "--server.headless=true",
+    "--server.port",
+]
 # Each click adds a level of difficulty, so each slice is new, and the last holds every trial.
 _ROUNDS = ("12345", "54321")
 _CHART = ".vega-embed svg.marks"
@@ -39,15 +58,21 @@ _WATCH = """selector => {
 
 
 def clicks() -> Iterator[Line]:
-    for kind, is_whole in KINDS.items():
-        study = LargeSample(1_000_000, is_whole)
-        datasets = {SAMPLE_NAME: SAMPLE_FILE, stored(study): csv_file(study)}
-        levels = {name: pd.read_csv(file)["difficulty"] for name, file in datasets.items()}
-        with app_process(_home()) as (app, _), chromium() as browser:
-            for page in _ANALYSES:
-                small, large = _redraws(browser, app, page, levels)
-                work = f"Click to chart, {_ANALYSES[page]}, a million trials, {kind}"
-                yield Line(work, "the sample", large, small, "at most", 2)
+    with (
+        app_process(_home()) as (app, _),
+        app_process(_home(), BARE_APP, APP_FOLDER) as (peer, _),
+        chromium() as browser,
+    ):
+        for page, analysis in _ANALYSES.items():
+            has_bets, work = analysis.sample == BETTORS_NAME, f"Click to chart, {analysis.title}"
+            studies = [LargeSample(1_000_000, is_whole, has_bets) for is_whole in KINDS.values()]
+            files = {analysis.sample: BUILT_IN[analysis.sample]}
+            files |= {stored(study): csv_file(study) for study in studies}
+            views = {f"{app}/{page}?{urlencode({'data': name})}&": f for name, f in files.items()}
+            floor, small, *large = _redraws(browser, {f"{peer}/?": SAMPLE_FILE, **views})
+            yield Line(f"{work}, the sample", "a bare page", small, floor, "at most", 1.5)
+            for kind, ours in zip(KINDS, large, strict=True):
+                yield Line(f"{work}, a million, {kind}", "the sample", ours, small, "at most", 1.5)
 
 
 def at_ten_million() -> Iterator[Line]:
@@ -67,24 +92,28 @@ def _home() -> Path:
     return Path(os.environ["METACOG_HOME"])
 
 
-def _redraws(
-    browser: Browser, app: str, page: str, levels: dict[str, "pd.Series[int]"]
-) -> list[float]:
-    """For each dataset, the median seconds of eight clicks. The datasets take turns."""
-    seconds: dict[str, list[float]] = {name: [] for name in levels}
+def _redraws(browser: Browser, views: dict[str, Path]) -> list[float]:
+    """For each address and its file, the median seconds of eight clicks. They take turns."""
+    seconds: dict[str, list[float]] = {address: [] for address in views}
     for order in _ROUNDS:
-        tabs = {name: new_tab(browser) for name in levels}
-        for name, tab in tabs.items():
-            visit(tab, f"{app}/{page}?{urlencode({'data': name, 'difficulty': order[0]})}")
+        tabs = {address: new_tab(browser) for address in views}
+        for address, tab in tabs.items():
+            tab.goto(f"{address}difficulty={order[0]}")
+            _wait_until_idle(tab)
         for chosen in range(2, len(order) + 1):
-            for name, tab in tabs.items():
-                seconds[name].append(_click(tab, order[chosen - 1]))
+            for address, tab in tabs.items():
+                seconds[address].append(_click(tab, order[chosen - 1]))
                 shown = tab.locator(".st-key-remaining").inner_text().partition(" ")[0]
-                expected = levels[name].isin(map(int, order[:chosen])).sum()
+                expected = _levels(views[address]).isin(map(int, order[:chosen])).sum()
                 check_same(int(shown.replace(",", "")), expected)
         for tab in tabs.values():
             tab.context.close()
     return [statistics.median(own) for own in seconds.values()]
+
+
+@functools.cache
+def _levels(file: Path) -> "pd.Series[int]":
+    return pd.read_csv(file, usecols=["difficulty"])["difficulty"]
 
 
 def _click(tab: Page, level: str) -> float:
@@ -112,7 +141,7 @@ def _opened(browser: Browser, app: str, page: str, name: str) -> int:
     tab.on("websocket", lambda link: link.on("framereceived", lambda data: sizes.append(len(data))))
     tab.goto(f"{app}/{page}?{urlencode({'data': name})}")
     _wait_until_idle(tab)
-    if page in _ANALYSES:
+    if page in _ANALYSES and page not in _REFUSING_TEN_MILLION:
         expect(tab.locator(f"{_CHART} .role-mark > *").first).to_be_attached()
         expect(tab.get_by_test_id("stAlert")).to_have_count(0)
     tab.context.close()

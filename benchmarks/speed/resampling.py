@@ -13,7 +13,6 @@ from benchmarks.speed.line import Line, check_same, timed
 from benchmarks.speed.studies import METACOG, output, uncached
 from metacog_core.analyses.metrics.analysis import Metrics, MetricsOptions
 from metacog_core.stats.resampling import RESAMPLES
-from metacog_core.store.grouping import group_rows
 
 _NAME, _BY, _PEER_RESAMPLES = "published", ["agent", "condition"], 10
 _USUAL_FILE = "../shared/data/yoshizawa2026/all_correctness_confidence_long.csv"
@@ -38,10 +37,17 @@ def lines() -> Iterator[Line]:
     # The peer is given our draws, so that the two can be compared resample by resample.
     result = _metrics()
     crossed, rows = result.resampled_trials, np.arange(len(result.resampled_trials.n))
-    draws = crossed.mean_draws(rows, group_rows(crossed.keys, _BY).of_row, result.measures)
+    draws = crossed.mean_draws(rows, crossed.grouped(_BY).of_row, result.measures, as_drawn=True)
     people, items = next(crossed.bootstrap.weights(rows, _PEER_RESAMPLES))
-    units = crossed.keys.astype(str).assign(
-        person=crossed.bootstrap.participants.of_row, question=crossed.bootstrap.items.of_row
+    who, what = (
+        own.keys.iloc[own.of_row].reset_index(drop=True) for own in (crossed.people, crossed.asked)
+    )
+    units = (
+        who.join(what.drop(columns=_BY))
+        .astype(str)
+        .assign(
+            person=crossed.bootstrap.participants.of_row, question=crossed.bootstrap.items.of_row
+        )
     )
     trials = trials.merge(units)
 
@@ -52,7 +58,7 @@ def lines() -> Iterator[Line]:
         ]
 
     slow, expected = timed(loop)
-    check_same(draws["auroc"][:_PEER_RESAMPLES], expected)
+    check_same(draws["auroc"].both[:_PEER_RESAMPLES], expected)
     ours, _ = timed(lambda: _metrics().table("summary"), 5)
     yield Line(
         f"{RESAMPLES:,} resamples of participants and items, AUROC, {len(trials):,} real trials",

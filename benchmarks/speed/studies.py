@@ -14,6 +14,7 @@ import pyarrow
 import pyarrow.csv
 
 from metacog_core.datasets.opening import open_dataset
+from metacog_core.datasets.simulated_bets import Betting
 from metacog_core.datasets.simulator import DEFAULT_AGENTS, Design, simulate_trials
 from metacog_core.domain.trials import RATINGS
 from metacog_core.store.selection import Selection
@@ -70,20 +71,20 @@ class LargeSample:
 
     trials: int
     is_whole: bool
+    has_bets: bool = False
     scale = (0, 100)
 
     @property
     def name(self) -> str:
-        return f"{self.trials}-{self.is_whole}"
+        return f"{self.trials}-{self.is_whole}" + "-bets" * self.has_bets
 
     def parts(self) -> Iterator[pd.DataFrame]:
         cells = -(-self.trials // CELL_TRIALS)
         people = -(-cells // (len(DEFAULT_AGENTS) * len(Design().conditions)))
-        trials, rng = (
-            simulate_trials(Design(participants=people, items=CELL_TRIALS)),
-            np.random.default_rng(0),
-        )
-        for rating in () if self.is_whole else RATINGS[:2]:
+        betting, rng = Betting() if self.has_bets else None, np.random.default_rng(0)
+        trials = simulate_trials(Design(participants=people, items=CELL_TRIALS, betting=betting))
+        ratings = ["stated_confidence"] if self.has_bets else RATINGS[:2]
+        for rating in () if self.is_whole else ratings:
             trials[rating] = (0.99 * trials[rating] + rng.random(len(trials))).round(9)
         yield trials
 

@@ -29,6 +29,8 @@ def check(metacog):
             cwd=folder,
             check=True,
         )
+    # A real model is served from the checkout. Here the wheel must hold all that this needs.
+    subprocess.run([metacog, "local-model", "--size", "135M", "--prepare"], check=True)
     print(f"The installed app opened {len(PAGES)} pages.")
 
 

@@ -1,4 +1,4 @@
-"""Walk through the tutorial and take its pictures: make screenshots, beside make local-model."""
+"""Walk through the tutorial and take its pictures: make screenshots, beside metacog local-model."""
 
 import shutil
 import tempfile
@@ -47,7 +47,7 @@ def walk(page, app, scratch):
     take(page, "scatter")
 
     go_to(page, "Run a model")
-    fill(page, "Balanced subset", "60")
+    fill(page, "Number of questions", "60")
     step(page, "Models")
     click(page, "List the server's models")
     settle(page)

@@ -15,6 +15,7 @@ from metacog_core.ui.analysis.wide_layout import choose_layout
 from metacog_core.ui.shell import controls
 from metacog_core.ui.shell.links import address_of, page_link
 from metacog_core.ui.shell.page_frame import analysis_page
+from metacog_core.ui.shell.parallel import in_parallel
 
 TABS = ("wide", "leaderboard", "summary", "participants", "pooled", "differences")
 
@@ -54,14 +55,14 @@ with analysis_page("metrics") as view:
             draw_table()
 
         if table == "wide":
-            blocks.in_parallel(draw_table)
+            in_parallel(draw_table, leads=True)
         st.caption(f"**{result.measures[0].title}.** {result.measures[0].meaning}")
         if table in ("leaderboard", "differences"):
-            blocks.in_parallel(draw_comparison)
+            in_parallel(draw_comparison, leads=True)
         else:
             blocks.figure(result, view, "summary", plotted)
             if table != "wide":
-                blocks.in_parallel(draw_table)
+                in_parallel(draw_table)
     with sentence:
-        blocks.in_parallel(lambda: blocks.headline(result))
+        in_parallel(lambda: blocks.headline(result))
     blocks.method(result)

@@ -9,6 +9,7 @@ from metacog_core.ui.analysis.result_cache import cached_result
 from metacog_core.ui.shell.escaping import plain
 from metacog_core.ui.shell.feedback import progress_shown
 from metacog_core.ui.shell.page_frame import analysis_page
+from metacog_core.ui.shell.parallel import in_parallel
 
 with analysis_page("regress") as view:
     require_trials(view.selection)
@@ -24,7 +25,7 @@ with analysis_page("regress") as view:
     if drawn := choose_drawn(view.selection, result.model.unit, result.model.largest_terms):
         result = cached_result(ANALYSIS, view.selection, **options, draw=drawn)
     # Its cautions already stand above the first figure.
-    blocks.in_parallel(lambda: figure_here(result, view, "predictions"))
+    in_parallel(lambda: figure_here(result, view, "predictions"))
 
     def sentences(table: str) -> None:
         if table == "coefficients":

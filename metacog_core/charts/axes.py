@@ -67,6 +67,8 @@ def possible(measure: Measure, scale: Scale, *, difference: bool = False) -> tup
 def cut_to_possible(rows: pd.DataFrame, lowest: float, highest: float) -> pd.DataFrame:
     """Cut the intervals from `low` to `high` at what is possible. `assemble` then says so."""
     margin = 1e-9
-    is_cut = (rows["low"] < lowest - margin) | (rows["high"] > highest + margin)
-    ends = {end: rows[end].clip(lowest, highest).to_numpy() for end in ("low", "high")}
-    return rows.assign(**ends, is_cut=is_cut.to_numpy())
+    low, high = (rows[end].to_numpy(float) for end in ("low", "high"))
+    is_cut = (low < lowest - margin) | (high > highest + margin)
+    return rows.assign(
+        low=low.clip(lowest, highest), high=high.clip(lowest, highest), is_cut=is_cut
+    )

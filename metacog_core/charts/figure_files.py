@@ -1,5 +1,6 @@
 """Saves a chart as a file of exactly its width in millimetres, with no text under 6 pt."""
 
+import copy
 import json
 import math
 import re
@@ -9,7 +10,7 @@ from typing import Any
 import altair as alt
 
 from metacog_core.charts.fonts import may_lack_fonts, require_fonts, with_system_fonts
-from metacog_core.charts.theme import PIXELS_PER_MM, SMALLEST_FONT, Chart, FigureStyle
+from metacog_core.charts.theme import PIXELS_PER_MM, SMALLEST_FONT, Chart, FigureStyle, Spec
 from metacog_core.domain.errors import MetacogError
 
 FIGURE_FORMATS = ("png", "svg", "pdf", "json")
@@ -29,7 +30,7 @@ class _Sized:
         extension = format or Path(str(fp)).suffix.lower().removeprefix(".")
         if more or settings.keys() - {"ppi"} or extension not in ("png", "svg", "pdf"):
             if extension in ("png", "pdf"):
-                check_fonts(self)
+                check_fonts(spec_of(self))
             alt.TopLevelMixin.save(self, fp, format, *more, **settings)
             return
         content = figure_file(self, extension, settings.get("ppi", _PRINT_DPI))
@@ -57,7 +58,7 @@ def size_of(style: FigureStyle, columns: int) -> dict[str, Any]:
     }
 
 
-def spec_of(chart: Chart) -> dict[str, Any]:
+def spec_of(chart: Chart) -> Spec:
     """The Vega-Lite specification. Its check against the schema is slow, and left to the tests."""
     return chart.to_dict(validate=False)
 
@@ -96,13 +97,13 @@ def figure_file(chart: Chart, extension: str, ppi: float = _PRINT_DPI) -> bytes:
     return vl_convert.svg_to_png(with_system_fonts(measured((pixels + 0.2) * 72 / ppi)), ppi=ppi)
 
 
-def check_fonts(chart: Chart) -> None:
+def check_fonts(spec: Spec) -> None:
     """Raise the error that a PNG or a PDF would, if the chart has text that no font can draw."""
-    if may_lack_fonts(chart):
-        require_fonts(_fitted(chart.to_dict()))
+    if may_lack_fonts(spec):
+        require_fonts(_fitted(copy.deepcopy(spec)))
 
 
-def _fitted(spec: dict[str, Any]) -> str:
+def _fitted(spec: Spec) -> str:
     """Draw as SVG. Labels are only measured by drawing them, so the panels may have to give way."""
     import vl_convert
 

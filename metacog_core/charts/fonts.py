@@ -8,7 +8,7 @@ import itertools
 import json
 import re
 
-from metacog_core.charts.theme import Chart
+from metacog_core.charts.theme import Spec
 from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.phrases import listed
 
@@ -44,9 +44,9 @@ def require_fonts(svg: str) -> None:
         )
 
 
-def may_lack_fonts(chart: Chart) -> bool:
+def may_lack_fonts(spec: Spec) -> bool:
     """Quicker than drawing the chart, but it also counts text that only a tooltip shows."""
-    return bool(_undrawable(json.dumps(chart.to_dict(validate=False), ensure_ascii=False)))
+    return bool(_undrawable(json.dumps(spec, ensure_ascii=False)))
 
 
 def _undrawable(text: str) -> list[str]:

@@ -210,7 +210,10 @@ def keep_pairs_together(rows: pd.DataFrame, groups: int) -> tuple[pd.DataFrame, 
 
 
 def each_panel(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.drop_duplicates("panel")[["panel", "panel_order"]]
+    # `drop_duplicates` would copy every column, and each chart comes here many times.
+    first = np.flatnonzero(~rows["panel"].array.duplicated())
+    columns = {name: rows[name].array.take(first) for name in ("panel", "panel_order")}
+    return pd.DataFrame(columns, index=rows.index[first], copy=False)
 
 
 def diagonal(rows: pd.DataFrame, x: tuple[float, float], y: tuple[float, float]) -> pd.DataFrame:

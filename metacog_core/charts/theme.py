@@ -19,6 +19,8 @@ from metacog_core.measures.measure import Measure
 
 # A chart with a title is wrapped in a second one, since the first has its caption for a title.
 Chart = alt.FacetChart | alt.VConcatChart
+# A chart, or a part of one, as plain Vega-Lite.
+Spec = dict[str, Any]
 
 SMALLEST_FONT = 10
 # At this scale the smallest font is 6.2 pt.

@@ -210,8 +210,7 @@ class DatasetQuery:
         # If every key is constant, SQL returns one row even when no trial passes.
         clauses = "GROUP BY ALL HAVING count(*) > 0"
         with self._query(", ".join([*selected, aggregates]), rows, clauses) as result:
-            frame: pd.DataFrame = result.df()
-        return frame
+            return pd.DataFrame(result.fetchnumpy(), copy=False)
 
     def _is_worth_grouping(self, names: set[str]) -> bool:
         levels = {name: self._columns[name].levels for name in names if name in self._columns}

@@ -430,8 +430,11 @@ class Selection:
         keys = list(dict.fromkeys(keys))
         frames = [read(query, keys, self._restriction) for query in self._queries]
         labels = self._labels.translate(keys, frames)
-        stored = [f"k{position}" for position in range(len(keys))]
-        return Aggregate(labels, pd.concat(frames, ignore_index=True).drop(columns=stored))
+        values = {
+            name: concatenated([frame[name].to_numpy() for frame in frames])
+            for name in frames[0].columns[len(keys) :]
+        }
+        return Aggregate(labels, pd.DataFrame(values, copy=False))
 
     def _outcomes(
         self, key_sets: Sequence[Sequence[str]], ratings: Sequence[str], *, averaged: bool

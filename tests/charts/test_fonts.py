@@ -91,7 +91,7 @@ def test_text_that_only_a_tooltip_shows_needs_no_font(write):
     trials = random_trials(agents=["A"])
     trials["item"] = trials["item"].astype(str) + NO_FONT
     run("import", write(trials), "--name", "odd")
-    assert fonts.may_lack_fonts(mc.chart(mc.scatter("odd")))
+    assert fonts.may_lack_fonts(mc.chart(mc.scatter("odd")).to_dict())
     assert figure_formats(open_page("scatter", data="odd")) == {"PNG", "SVG", "PDF"}
 
 

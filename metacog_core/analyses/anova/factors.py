@@ -14,6 +14,7 @@ from metacog_core.store.grouping import is_constant_within
 from metacog_core.store.selection import Selection
 
 MOST_FACTORS = 3
+_MOST_TRIALS_OF_EXAMPLE = 10_000
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,27 @@ class Factors:
 
 def possible_factors(selection: Selection, *, within: bool) -> list[str]:
     """The columns that vary within participants in this slice, or those that vary between them."""
+    return [name for name, kind in factor_kinds(selection).items() if kind is within]
+
+
+def factor_kinds(selection: Selection) -> dict[str, bool]:
+    """Each column that can be a factor in this slice, and whether it varies within participants."""
     names = [name for name in (*grouping_columns(selection), "correct") if name != "participant"]
-    return [name for name in names if is_within(selection, name) is within]
+    settled = selection.cached(
+        "varying in the first participant", lambda: _varying_in_first_participant(selection, names)
+    )
+    kinds = {name: name in settled or is_within(selection, name) for name in names}
+    return {name: kind for name, kind in kinds.items() if kind is not None}
+
+
+def _varying_in_first_participant(selection: Selection, names: Sequence[str]) -> list[str]:
+    """One small query settles most of the columns, which would each need a pass over all trials."""
+    people = selection.counts(selection.participant_keys)
+    if people.keys.empty or people.values["n"].iloc[0] > _MOST_TRIALS_OF_EXAMPLE:
+        return []
+    first = {name: [people.keys[name].iloc[0]] for name in selection.participant_keys}
+    keys = selection.narrowed(first).counts(names).keys
+    return [name for name in names if len(set(keys[name].unique()) - {MISSING}) > 1]
 
 
 def usual_factors(selection: Selection) -> list[str]:
@@ -83,10 +103,8 @@ def find_factors(
 
 def no_factor_error(selection: Selection) -> MetacogError:
     """The error for a test without a factor. It names the columns that could be one."""
-    possible = [
-        *possible_factors(selection, within=False),
-        *possible_factors(selection, within=True),
-    ]
+    kinds = factor_kinds(selection)
+    possible = sorted(kinds, key=kinds.__getitem__)
     if candidates := [name for name in possible if name != "correct"]:
         return MetacogError(f"No factor is chosen. Choose one or more of {listed(candidates)}.")
     return UnsupportedError(

@@ -22,6 +22,7 @@ FEW_TRIALS_IN_BIN = 10
 _LONGEST_NAME, _KEPT_BEGINNING = 32, 10
 # A claim names its groups only while they can be read at a glance.
 _MOST_IN_CLAIM, _LONGEST_LIST = 3, 70
+_NUMBER = re.compile(r"[-+.0-9]+")
 
 
 def group_names(keys: pd.DataFrame, *, short: bool = False) -> list[str]:
@@ -33,8 +34,9 @@ def group_names(keys: pd.DataFrame, *, short: bool = False) -> list[str]:
         return ["All trials"] * len(keys)
     parts = []
     for name in keys.columns:
-        labels = as_text(keys[name])
-        named = labels.where(~labels.str.fullmatch(r"[-+.0-9]+"), f"{name} " + labels).tolist()
+        labels = as_text(keys[name]).tolist()
+        numbers = {label: f"{name} {label}" for label in set(labels) if _NUMBER.fullmatch(label)}
+        named = [numbers.get(label, label) for label in labels]
         parts.append(_shortened(named) if short else named)
     return [" · ".join(labels) for labels in zip(*parts, strict=True)]
 

@@ -141,7 +141,12 @@ class Correlations(Result):
     def points(self) -> Points:
         units = [name for name in unit_keys(self.selection, self.unit) if name != self.across]
         keys = list(dict.fromkeys([*self.by, *units]))
-        points = points_of(self.selection, keys, self.variables, self.across)
+        # A page asks again for each pair whose scatterplot it shows.
+        points = self.selection.cached(
+            ("points", tuple(keys), tuple(v.name for v in self.variables), self.across),
+            lambda: points_of(self.selection, keys, self.variables, self.across),
+            lambda found: len(found.keys) * len(found.values),
+        )
         if len(points.values) < 2:
             raise UnsupportedError(
                 "A correlation needs two variables, or one across a column with two levels or more."

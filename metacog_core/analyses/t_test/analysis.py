@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from metacog_core.analyses.anova.factors import is_within, usual_factors
+from metacog_core.analyses.anova.factors import factor_kinds, usual_factors
 from metacog_core.analyses.common import evidence
 from metacog_core.analyses.common.apa import degrees
 from metacog_core.analyses.common.grouping_columns import grouping_columns
@@ -46,8 +46,7 @@ _MOST_IN_HEADLINE = 2
 
 
 def _comparable(selection: Selection) -> list[str]:
-    names = [name for name in (*grouping_columns(selection), "correct") if name != "participant"]
-    return [name for name in names if is_within(selection, name) is not None]
+    return list(factor_kinds(selection))
 
 
 class TTestOptions(Options):

@@ -9,9 +9,7 @@ import altair as alt
 import pandas as pd
 
 from metacog_core.charts.panels import AXIS_ROOM, Grid
-from metacog_core.charts.theme import FigureStyle
-
-Spec = dict[str, Any]
+from metacog_core.charts.theme import FigureStyle, Spec
 
 
 @dataclass

@@ -8,8 +8,9 @@ import pandas as pd
 
 from metacog_core.analyses.common.headers import label_header
 from metacog_core.charts import panels
-from metacog_core.charts.finishing.draft import Draft, Layer, Spec
+from metacog_core.charts.finishing.draft import Draft, Layer
 from metacog_core.charts.names import short_names, wrapped
+from metacog_core.charts.theme import Spec
 
 _AS_LINES = "indexof(datum.value, '\\n') < 0 ? datum.value : split(datum.value, '\\n')"
 _NARROWEST = 90

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from metacog_core.charts.finishing.draft import Draft, Layer, Spec
-from metacog_core.charts.theme import SAFE_COLOURS
+from metacog_core.charts.finishing.draft import Draft, Layer
+from metacog_core.charts.theme import SAFE_COLOURS, Spec
 
 
 def _polygon(corners: int, turn: float = 0, notch: float | None = None) -> str:

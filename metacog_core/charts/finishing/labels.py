@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from metacog_core.analyses.common.headers import label_header
 from metacog_core.charts import panels
-from metacog_core.charts.finishing.draft import Draft, Layer, Spec
+from metacog_core.charts.finishing.draft import Draft, Layer
 from metacog_core.charts.names import AS_LINES, short_names, text_width, widest, wrapped
+from metacog_core.charts.theme import Spec
 
 LEGENDS = ("color", "fill", "stroke", "shape", "strokeDash", "size", "opacity")
 _SLANTED_WIDTH, _MOST_LEVELS_NAMED = 130, 30

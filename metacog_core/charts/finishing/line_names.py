@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from metacog_core.charts import panels
-from metacog_core.charts.finishing.draft import Draft, Layer, Spec
+from metacog_core.charts.finishing.draft import Draft, Layer
 from metacog_core.charts.finishing.group_marks import keyed_colours
 from metacog_core.charts.names import short_names, widest
+from metacog_core.charts.theme import Spec
 from metacog_core.domain.arrays import Floats
 
 _FONT, _LINE_HEIGHT = 11, 12

@@ -1,6 +1,6 @@
 """The parts of an analysis page: its answer, figure, tables and method."""
 
-import threading
+import gc
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -17,12 +17,15 @@ from metacog_core.ui.analysis.result_cache import cached_result
 from metacog_core.ui.analysis.table_block import table_here
 from metacog_core.ui.shell import controls
 from metacog_core.ui.shell.escaping import plain
-from metacog_core.ui.shell.feedback import problems_shown, progress_shown
+from metacog_core.ui.shell.parallel import in_parallel
 from metacog_core.ui.shell.sidebar import View
 
 _Result = TypeVar("_Result", bound=Result)
 _MOST_APART = 15
-_FIGURE_DRAWN, _HEAD_START_SECONDS = "the figure has been drawn", 1
+
+# Streamlit collects garbage after every run. Without this, it would go through all that the
+# libraries have loaded, and hold up the next click for a fifth of a second.
+gc.freeze()
 
 
 def answer_and_controls(analysis: Analysis[_Result], view: View, **fixed: Any) -> _Result:
@@ -30,8 +33,9 @@ def answer_and_controls(analysis: Analysis[_Result], view: View, **fixed: Any) -
     sentence = st.container()
     chosen = choose_options(analysis, view, without=fixed)
     result = cached_result(analysis, view.selection, **chosen | fixed)
+    result.table()  # If this fails, the message stands in for the whole page.
     with sentence:
-        headline(result)
+        in_parallel(lambda: headline(result))
     return result
 
 
@@ -42,60 +46,41 @@ def headline(result: Result) -> None:
         ask_about_lowest_rating(result.selection)
 
 
-def in_parallel(draw: Callable[[], object], *, is_figure: bool = False) -> None:
-    """Draw in a thread of its own, so that the rest of the page does not wait for it.
-
-    Threads share one interpreter, so whatever follows a figure gives it a head start.
-    """
-    if is_figure:
-        st.session_state[_FIGURE_DRAWN] = threading.Event()
-    figure_drawn: threading.Event | None = st.session_state.get(_FIGURE_DRAWN)
-
-    @st.fragment(parallel=True)
-    def fragment() -> None:
-        if figure_drawn and not is_figure:
-            figure_drawn.wait(_HEAD_START_SECONDS)
-        try:
-            with problems_shown(), progress_shown():
-                draw()
-        finally:
-            if figure_drawn:
-                figure_drawn.set()
-
-    fragment()
-
-
 def figure(result: Result, view: View, table: str, measures: Sequence[str] = ()) -> None:
     expect_figure_notes(result, table)
-    in_parallel(lambda: figure_with_cautions(result, view, table, measures), is_figure=True)
+    in_parallel(lambda: figure_with_cautions(result, view, table, measures), leads=True)
 
 
 def figure_with_cautions(
     result: Result, view: View, table: str, measures: Sequence[str] = ()
 ) -> None:
-    figure_notes(result, table)
+    # The cautions stand above the figure, but can take longer to work out.
+    cautions = st.container()
     figure_here(result, view, table, measures)
+    with cautions:
+        figure_notes(result, table)
 
 
 def tables(
     result: Result,
     names: Sequence[str] | None = None,
-    above: Callable[[str], object] = lambda table: None,
+    figure: Callable[[str], object] | None = None,
     below: Callable[[str], object] = lambda table: None,
 ) -> None:
-    """A tab for each table, with what goes above and below it. Only the open one is computed."""
+    """A tab for each table, with its figure and what goes below. Only the open one is computed."""
     analysis = result.analysis
     shown = analysis.tabs if names is None else map(analysis.table, names)
     table, tab = controls.tabs(f"{analysis.name}.table", {t.name: t.title for t in shown})
 
     def draw() -> None:
         result.table(table)  # If this fails, the message stands in for the figure too.
-        above(table)
+        if figure:
+            figure(table)
         table_here(result, table)
         below(table)
 
     with tab:
-        in_parallel(draw)
+        in_parallel(draw, leads=figure is not None)
 
 
 def figures_and_tables(result: Result, view: View, names: Sequence[str] | None = None) -> None:

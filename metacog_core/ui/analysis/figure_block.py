@@ -7,12 +7,14 @@ import streamlit as st
 
 from metacog_core.analyses.common.figure_options import FigureOptions
 from metacog_core.analyses.common.result import Result
+from metacog_core.charts.figure_files import spec_of
 from metacog_core.domain.errors import MetacogError
 from metacog_core.sharing.recipe import Recipe
 from metacog_core.ui.analysis import figure_editor
 from metacog_core.ui.sharing.share_bar import share_bar
 from metacog_core.ui.shell import address, chart_widgets
 from metacog_core.ui.shell.escaping import plain
+from metacog_core.ui.shell.parallel import end_head_start
 from metacog_core.ui.shell.sidebar import View
 
 
@@ -31,16 +33,17 @@ def figure_here(
     given = {"colour": view.colour, "facet": view.facet, "measures": measures}
     options = FigureOptions.checked(given | chosen)
     recipe, selected, is_drawn = Recipe.of(result, table, options), {}, True
-    drawn = None
+    spec = None
     try:
         if figure_editor.is_open(figure):
             figure_editor.editor(figure, result, table, options)
         else:
-            drawn = recipe.chart(result, chart_widgets.screen(selectable=selectable))
+            spec = spec_of(recipe.chart(result, chart_widgets.screen(selectable=selectable)))
             if selectable:
-                selected = chart_widgets.selectable_chart(drawn, f"{recipe.analysis}-{table}")
+                selected = chart_widgets.selectable_chart(spec, f"{recipe.analysis}-{table}")
             else:
-                chart_widgets.chart(drawn, f"{recipe.analysis}-{table}")
+                chart_widgets.chart(spec, f"{recipe.analysis}-{table}")
+            end_head_start()
     except MetacogError as error:
         st.info(plain(error.message))
         if not chosen:
@@ -51,5 +54,5 @@ def figure_here(
     with st.container(horizontal=True, vertical_alignment="center", key=f"bar-of-{figure}"):
         figure_editor.edit_button(figure, options)
         if is_drawn:
-            share_bar(result, recipe, drawn=drawn)
+            share_bar(result, recipe, spec=spec)
     return selected

@@ -60,7 +60,7 @@ def edit_button(figure: str, options: FigureOptions) -> None:
     kind: Any = "secondary" if is_open(figure) else "tertiary"
     st.button(
         label,
-        f"edit {figure}",
+        f"edit figure {figure}",
         on_click=_change,
         args=({_EDITING: editing},),
         type=kind,

@@ -7,7 +7,6 @@ from metacog_core.analyses.findings.analysis import ANALYSIS, Findings
 from metacog_core.analyses.findings.finding import Finding
 from metacog_core.sharing import finding_cards
 from metacog_core.sharing.recipe import Recipe
-from metacog_core.ui.analysis import blocks
 from metacog_core.ui.analysis.lowest_rating import ask_about_lowest_rating
 from metacog_core.ui.analysis.notes import show_notes
 from metacog_core.ui.analysis.result_cache import cached_result
@@ -15,6 +14,7 @@ from metacog_core.ui.sharing.share_bar import share_bar
 from metacog_core.ui.shell import controls
 from metacog_core.ui.shell.links import address_of, page_link
 from metacog_core.ui.shell.pages import TITLES
+from metacog_core.ui.shell.parallel import in_parallel
 from metacog_core.ui.shell.sidebar import View
 
 # The findings of more trials than this would take the app past 2 GB.
@@ -29,7 +29,7 @@ def show_findings(view: View) -> Findings | None:
         return None
     result = cached_result(ANALYSIS, view.selection)
     st.html(f"<style>{finding_cards.STYLE}</style>")
-    blocks.in_parallel(lambda: _draw(result))
+    in_parallel(lambda: _draw(result))
     return result
 
 

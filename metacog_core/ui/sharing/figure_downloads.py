@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from metacog_core.analyses.common.result import Result
-from metacog_core.charts.figure_files import check_fonts, figure_file
-from metacog_core.charts.theme import Chart
+from metacog_core.charts.figure_files import check_fonts, figure_file, spec_of
+from metacog_core.charts.theme import Spec
 from metacog_core.domain.errors import MetacogError
 from metacog_core.sharing.recipe import Recipe
 from metacog_core.ui.shell.escaping import plain
@@ -14,11 +14,11 @@ from metacog_core.ui.shell.widgets import download
 
 
 def figure_downloads(
-    result: Result, recipe: Recipe, name: str, key: str, drawn: Chart | None
+    result: Result, recipe: Recipe, name: str, key: str, spec: Spec | None
 ) -> None:
     # Streamlit does not say why a download failed, so this is found out before the click.
     try:
-        check_fonts(recipe.chart(result) if drawn is None else drawn)
+        check_fonts(spec or spec_of(recipe.chart(result)))
         problem = None
     except MetacogError as error:
         problem = error.message

@@ -8,11 +8,11 @@ from metacog_core.analyses.common.notes import split_notes
 from metacog_core.analyses.common.readable_tables import readable_table
 from metacog_core.analyses.common.slice_notes import model_warnings, provenance, slice_text
 from metacog_core.analyses.findings.analysis import Findings
+from metacog_core.charts.figure_files import spec_of
 from metacog_core.runtime.access import is_read_only
 from metacog_core.sharing import finding_cards
 from metacog_core.sharing.pins import LONGEST_NOTE, LONGEST_TITLE, Pin, Pins
 from metacog_core.sharing.reopening import CHANGED, OpenedPin, open_pin
-from metacog_core.ui.analysis.blocks import in_parallel
 from metacog_core.ui.analysis.notes import show_notes
 from metacog_core.ui.analysis.result_cache import cached_result
 from metacog_core.ui.sharing.share_bar import share_bar
@@ -22,6 +22,7 @@ from metacog_core.ui.shell.escaping import plain
 from metacog_core.ui.shell.feedback import problems_shown
 from metacog_core.ui.shell.links import page_link
 from metacog_core.ui.shell.pages import TITLES
+from metacog_core.ui.shell.parallel import in_parallel
 
 _MOST_ROWS = 200
 
@@ -39,7 +40,7 @@ def draw_pin(pin: Pin) -> OpenedPin:
         st.markdown(f":orange[{plain(' '.join(warnings))}]")
     about = [recipe.measure, slice_text(result.selection), *provenance(result.selection)]
     if recipe.figure is not None:
-        chart_widgets.chart(recipe.chart(result, chart_widgets.screen()), pin.id)
+        chart_widgets.chart(spec_of(recipe.chart(result, chart_widgets.screen())), pin.id)
         cautions, _ = split_notes(result.cautions(recipe.table))
         show_notes([note for note in cautions if note not in model_warnings(result.selection)])
     else:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from metacog_core.analyses.common.result import Result
-from metacog_core.charts.theme import Chart
+from metacog_core.charts.theme import Spec
 from metacog_core.runtime.access import is_read_only
 from metacog_core.sharing.pins import LONGEST_NOTE, LONGEST_TITLE, Pin, Pins
 from metacog_core.sharing.recipe import Recipe
@@ -13,10 +13,10 @@ from metacog_core.ui.shell import controls
 from metacog_core.ui.shell.feedback import problems_shown
 
 
-def share_bar(result: Result, recipe: Recipe, pin_id: str = "", drawn: Chart | None = None) -> None:
+def share_bar(result: Result, recipe: Recipe, pin_id: str = "", spec: Spec | None = None) -> None:
     """With `pin_id`, the figure or table is a pin already, and cannot be pinned again.
 
-    `drawn` is the figure as the page shows it, which saves making it again.
+    `spec` is the figure as the page shows it, which saves making it again.
     """
     name = "_".join(dict.fromkeys([recipe.analysis, recipe.table]))
     key = f"{pin_id} {name} {'table' if recipe.figure is None else 'figure'}"
@@ -28,7 +28,7 @@ def share_bar(result: Result, recipe: Recipe, pin_id: str = "", drawn: Chart | N
         if recipe.figure is None:
             table_downloads(result, recipe, name, key)
         else:
-            figure_downloads(result, recipe, name, key, drawn)
+            figure_downloads(result, recipe, name, key, spec)
         with st.popover("Code", type="tertiary", icon=":material/code:"):
             st.caption("The same from a terminal, and from Python")
             st.code(recipe.command, "bash", wrap_lines=True, width=640)

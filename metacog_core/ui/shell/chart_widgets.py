@@ -5,26 +5,23 @@ from typing import Any
 
 import streamlit as st
 
-from metacog_core.charts.figure_files import spec_of
-from metacog_core.charts.theme import WIDTH, Chart, Screen
+from metacog_core.charts.theme import WIDTH, Screen, Spec
 
 _WIDTH_SCRIPT = resources.files(__package__).joinpath("figure_width.js").read_text("utf-8")
 _WIDTH, _PHONE, _NARROWEST = "width of figures", 358, 260
 
 
-def chart(drawn: Chart, key: str) -> None:
+def chart(spec: Spec, key: str) -> None:
     """Scaled to the page's width, type and all."""
     with st.container(key=f"scaled-figure-{key}", gap=None):
-        st.vega_lite_chart(spec=spec_of(drawn), theme=None, width="content")
+        st.vega_lite_chart(spec=spec, theme=None, width="content")
         _watch_width(key)
 
 
-def selectable_chart(drawn: Chart, key: str) -> dict[str, Any]:
+def selectable_chart(spec: Spec, key: str) -> dict[str, Any]:
     """At its own size, since a brush would not follow the pointer on a scaled one."""
     with st.container(key=f"figure-{key}", gap=None):
-        event = st.vega_lite_chart(
-            spec=spec_of(drawn), theme=None, width="content", on_select="rerun"
-        )
+        event = st.vega_lite_chart(spec=spec, theme=None, width="content", on_select="rerun")
         _watch_width(key)
     return dict(event["selection"])
 

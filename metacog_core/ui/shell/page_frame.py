@@ -23,6 +23,7 @@ from metacog_core.ui.shell.pages import (
     WITH_SIDEBAR,
     requested_page,
 )
+from metacog_core.ui.shell.parallel import head_start
 from metacog_core.ui.shell.sidebar import View, draw_sidebar, with_a_dataset
 from metacog_core.ui.shell.submitting import finish_submission
 from metacog_core.ui.shell.ways_in import draw_ways_in, simulated_banner
@@ -34,8 +35,9 @@ def run_current_page() -> None:
     """The menu and the sidebar are drawn outside the page, so they stay when the page changes."""
     name, page = requested_page()
     st.session_state[_KNOWS_PAGES] = True
-    st.session_state[_VIEW] = _draw_surroundings(name)
-    page.run()
+    with head_start():
+        st.session_state[_VIEW] = _draw_surroundings(name)
+        page.run()
 
 
 @contextmanager

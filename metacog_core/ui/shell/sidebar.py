@@ -23,6 +23,7 @@ from metacog_core.ui.shell.address import (
 )
 from metacog_core.ui.shell.escaping import plain
 from metacog_core.ui.shell.links import open_names, with_datasets
+from metacog_core.ui.shell.parallel import in_parallel
 
 _MOST_LISTED = 1000
 _NO_FACET = "(none)"
@@ -64,7 +65,8 @@ def draw_sidebar() -> View | MetacogError:
             view = View(selection, *_choose_colour_and_facet(selection))
             for one in selection.filters:
                 selection.check_ranges(one)
-            remaining.caption(_what_remains(selection))
+            with remaining:
+                in_parallel(lambda: st.caption(_what_remains(selection)))
         except MetacogError as error:
             return error
         controls.show_ignored()

@@ -19,6 +19,8 @@ _NAME = (
 )
 ICON, LOGO = _SVG.format(32, _MARK), _SVG.format(260, _MARK + _NAME)
 
+# Streamlit changes many elements' classes on each run. A rule with `:has()` on `body` or `div`, or
+# with `[class*=…]` before a common element, then makes the browser restyle the whole page.
 _RULES = sorted(_FILES.joinpath("style_rules").iterdir(), key=lambda file: file.name)
 EVERY_PAGE = f"<style>{''.join(file.read_text(encoding='utf-8') for file in _RULES)}</style>"
 PRESENTING = f"<style>{_FILES.joinpath('presenting.css').read_text(encoding='utf-8')}</style>"

@@ -67,7 +67,7 @@ class Overview(Metrics):
     def _by_agent(self) -> tuple[list[str], Floats, Floats]:
         """The agents, and the means of their participants' accuracy and confidence."""
         people = group_rows(self.cells.keys, self.selection.participant_keys)
-        agents, n = group_rows(people.keys, ["agent"]), self.cells.counts.n
+        agents, n = group_rows(people.keys, ["agent"]), self.cells.n
         accuracy, confidence = (
             means_of_values(
                 agents.of_row,
@@ -89,7 +89,7 @@ class Overview(Metrics):
             found = sum_by(group, is_item, len(groups)).astype(np.int64)
             values["items"] = pd.arrays.IntegerArray(found, found == 0)
             reasons = {"no trial has an item": found == 0}
-        values["trials"] = sum_by(groups.of_row, self.cells.counts.n, len(groups)).astype(np.int64)
+        values["trials"] = sum_by(groups.of_row, self.cells.n, len(groups)).astype(np.int64)
         return labelled_table(groups.keys, values, reasons)
 
 

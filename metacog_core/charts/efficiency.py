@@ -71,7 +71,7 @@ def correlations_chart(result: Efficiency, style: FigureStyle) -> Chart:
 
 def participants_chart(result: Efficiency, style: FigureStyle) -> Chart:
     fits, _ = result.fits, _fitted(result)
-    own = m_ratio(fits.cells.counts).values
+    own = m_ratio(fits.counts).values
     cells = np.flatnonzero(~np.isnan(own + fits.shrunken[1]))
     if not len(cells):
         raise UnsupportedError("No participant has an M-ratio of their own to draw.")

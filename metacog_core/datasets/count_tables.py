@@ -14,7 +14,7 @@ from metacog_core.domain.phrases import count
 from metacog_core.ingest.values.answer_key import answer_codes
 from metacog_core.measures.counts import CountTable, Estimate, TwoChoiceTask
 from metacog_core.measures.detection import QUANTILE_BINS
-from metacog_core.measures.information import MOST_LEVELS
+from metacog_core.measures.information import MOST_LEVELS, has_many_levels
 from metacog_core.measures.measure import Measure, Needs, Quantity, estimates
 from metacog_core.store.grouping import Groups
 from metacog_core.store.selection import Outcomes, Selection
@@ -24,12 +24,19 @@ NO_SIDE = -1
 
 @dataclass(frozen=True, eq=False)
 class Cells:
+    """Pages keep this, so it leaves out the count table, which can have a row for each trial."""
+
     # The labels of each cell that has a scored trial.
     keys: pd.DataFrame
-    counts: CountTable
     estimates: dict[str, Estimate]
+    n: Floats
+    n_incorrect: Floats
+    # Whether meta-I would cut some cell's confidence into bins.
+    has_many_levels: bool
+    # How the ratings were binned for meta-d′, and then which trials it lacks.
+    task_notes: list[str]
     # The number of trials that the measures of response time leave out.
-    untimed: int = 0
+    untimed: int
 
 
 def measure_cells(
@@ -42,6 +49,15 @@ def measure_cells(
 
     A caller that reads `mean_outcomes` with further `numbers` names them, so that one scan serves.
     """
+    return cells_with_counts(selection, keys, measures, numbers)[0]
+
+
+def cells_with_counts(
+    selection: Selection,
+    keys: Sequence[str],
+    measures: Sequence[Measure],
+    numbers: Sequence[str] = (),
+) -> tuple[Cells, CountTable]:
     further = task_columns(selection, measures)
     values: dict[Quantity, Floats] = {}
     if all(measure.means_suffice for measure in measures):
@@ -56,11 +72,19 @@ def measure_cells(
             Groups(kinds.keys, kinds.of_row.astype(np.min_scalar_type(-len(kinds))))
         )
         del kinds
-    counts = task_table(selection, trials) if further else count_table(selection, trials)
+    counts = count_table(selection, trials)
     found = estimate_cells(selection, counts, trials, values, measures)
     times = values.get(Quantity.RESPONSE_TIME)
-    untimed = 0 if times is None else int(trials.n[np.isnan(times)].sum())
-    return Cells(trials.groups[0].keys, counts, found, untimed)
+    cells = Cells(
+        keys=trials.groups[0].keys,
+        estimates=found,
+        n=counts.n,
+        n_incorrect=counts.n_incorrect,
+        has_many_levels=bool(has_many_levels(counts).any()),
+        task_notes=_task_notes(counts, measures),
+        untimed=0 if times is None else int(trials.n[np.isnan(times)].sum()),
+    )
+    return cells, counts
 
 
 def estimate_cells(
@@ -97,9 +121,16 @@ def task_columns(selection: Selection, measures: Sequence[Measure]) -> list[str]
 
 
 def count_table(selection: Selection, trials: Outcomes) -> CountTable:
-    """Count the trials, taking their first grouping as the cells."""
-    counts = value_table(trials.groups[0].of_row, trials.ratings[0], trials.correct, trials.n)
-    return on_the_scale(counts, selection)
+    """Count the trials, taking their first grouping as the cells.
+
+    If they have a second grouping, by the `task_columns`, the table gets the two-choice task.
+    """
+    rows = trials.groups[0].of_row, trials.ratings[0], trials.correct, trials.n
+    if len(trials.groups) == 1:
+        return on_the_scale(value_table(*rows), selection)
+    counts, row = CountTable.with_rows(*rows)
+    row = cast(Ints, row.astype(np.int32))
+    return with_task(on_the_scale(counts, selection), row, selection, trials)[0]
 
 
 def on_the_scale(counts: CountTable, selection: Selection) -> CountTable:
@@ -123,15 +154,6 @@ def bin_ratings(selection: Selection) -> Floats:
     # The ratings of datasets with different scales are rounded in the same way.
     ratings = [np.round(np.linspace(low, high, size), 9) for size in sizes]
     return np.unique(np.concatenate([np.empty(0), *ratings]))
-
-
-def task_table(selection: Selection, trials: Outcomes) -> CountTable:
-    """Like `count_table`, with the two-choice task."""
-    counts, row = CountTable.with_rows(
-        trials.groups[0].of_row, trials.ratings[0], trials.correct, trials.n
-    )
-    row = cast(Ints, row.astype(np.int32))
-    return with_task(on_the_scale(counts, selection), row, selection, trials)[0]
 
 
 def with_task(
@@ -171,7 +193,7 @@ def with_task(
     return replace(counts, task=task), cast(Ints, side_of_row)
 
 
-def task_notes(counts: CountTable, measures: Sequence[Measure]) -> list[str]:
+def _task_notes(counts: CountTable, measures: Sequence[Measure]) -> list[str]:
     task = counts.task
     if task is None or not any(measure.needs is Needs.STIMULI for measure in measures):
         return []

@@ -271,7 +271,7 @@ class Anova(Result):
             raise UntestableError(
                 f"nobody{where} has a value of {self.measure.name} in every cell{self._why_blank()}"
             )
-        unlabelled = int(cells.counts.n[~is_labelled].sum())
+        unlabelled = int(cells.n[~is_labelled].sum())
         return _Design(
             levels, values[is_whole], group[is_whole], int((~is_whole).sum()), unlabelled
         )

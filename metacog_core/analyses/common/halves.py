@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from metacog_core.analyses.common.tables import check_size
-from metacog_core.datasets.count_tables import count_table, estimate_cells, task_columns, task_table
+from metacog_core.datasets.count_tables import count_table, estimate_cells, task_columns
 from metacog_core.datasets.trial_values import by_quantity, read_in_order
 from metacog_core.domain.arrays import Bools, Floats, Ints, numbered, run_starts
 from metacog_core.measures.measure import Measure
@@ -71,7 +71,7 @@ class Halves:
         groups = [Groups(pd.DataFrame(index=present), of_row)]
         groups += [Groups(kinds.keys, kinds.of_row[rows]) for kinds in whole.groups[1:]]
         trials = Outcomes(groups, [whole.ratings[0][rows]], whole.correct[rows], whole.n[rows])
-        counts = (task_table if len(groups) > 1 else count_table)(selection, trials)
+        counts = count_table(selection, trials)
         values = {quantity: of_trial[rows] for quantity, of_trial in self._values.items()}
         found = {}
         for name, own in estimate_cells(selection, counts, trials, values, self._measures).items():

@@ -20,7 +20,6 @@ from metacog_core.datasets.count_tables import (
     estimate_cells,
     on_the_scale,
     task_columns,
-    task_table,
     with_task,
 )
 from metacog_core.datasets.trial_values import (
@@ -152,7 +151,7 @@ class ResampledTrials:
     ) -> tuple[Ints, dict[str, Estimate]]:
         """Return each cell's group, and its values without resampling."""
         trials = self._in_cells(rows, group, measures)
-        counts = (task_table if len(trials.groups) > 1 else count_table)(self.selection, trials)
+        counts = count_table(self.selection, trials)
         values = {quantity: of_row[rows] for quantity, of_row in self.values.items()}
         found = estimate_cells(self.selection, counts, trials, values, measures)
         return trials.groups[0].keys["group"].to_numpy(), found

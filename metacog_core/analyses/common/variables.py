@@ -11,13 +11,13 @@ from metacog_core.analyses.common.headers import label_header
 from metacog_core.analyses.common.notes import Detail
 from metacog_core.analyses.common.probability_notes import mapped_scale_notes
 from metacog_core.analyses.common.wording import left_out_notes
-from metacog_core.datasets.count_tables import measure_cells, task_notes
+from metacog_core.datasets.count_tables import Cells, measure_cells
 from metacog_core.domain.arrays import Bools, ratio, sum_by
 from metacog_core.domain.errors import MetacogError, UnsupportedError
 from metacog_core.domain.labels import MISSING
 from metacog_core.domain.phrases import count, joined, listed, quoted
 from metacog_core.measures.catalogue import MEASURES
-from metacog_core.measures.counts import CountTable, Estimate
+from metacog_core.measures.counts import Estimate
 from metacog_core.measures.measure import Measure, Needs
 from metacog_core.stats.intervals import means_of_values
 from metacog_core.store.grouping import group_rows
@@ -100,7 +100,7 @@ def unit_values(
     measures = [variable.measure for variable in variables if variable.measure]
     columns = [variable.name for variable in variables if not variable.measure]
     cells = measure_cells(selection, keys, measures or [MEASURES["accuracy"]], columns)
-    estimates, notes = dict(cells.estimates), detection_notes(cells.counts, measures)
+    estimates, notes = dict(cells.estimates), detection_notes(cells)
     if as_probability := [m.title for m in measures if m.needs is Needs.PROBABILITY]:
         notes += mapped_scale_notes(selection, joined(as_probability))
     notes += [
@@ -115,7 +115,7 @@ def unit_values(
             known = sum_by(cell, n, len(cells.keys))
             means = ratio(sum_by(cell, n * np.nan_to_num(values), len(cells.keys)), known)
             estimates[name] = Estimate(means, {f"no value of {quoted(name)}": known == 0})
-            if partly := int((cells.counts.n - known)[known > 0].sum()):
+            if partly := int((cells.n - known)[known > 0].sum()):
                 notes.append(
                     f"The means of {quoted(name)} leave out {count(partly, 'blank trial')}."
                 )
@@ -123,14 +123,13 @@ def unit_values(
     if "item" not in keys:
         return found
     has_item = (cells.keys["item"] != MISSING).to_numpy()
-    notes += left_out_notes(int(cells.counts.n[~has_item].sum()), "trial", "without an item")
+    notes += left_out_notes(int(cells.n[~has_item].sum()), "trial", "without an item")
     return _only(found, has_item)
 
 
-def detection_notes(counts: CountTable, measures: Sequence[Measure]) -> list[str]:
+def detection_notes(cells: Cells) -> list[str]:
     """How the ratings were binned for meta-d′, which is a detail, and which trials it lacks."""
-    notes = task_notes(counts, measures)
-    return [*map(Detail, notes[:1]), *notes[1:]]
+    return [*map(Detail, cells.task_notes[:1]), *cells.task_notes[1:]]
 
 
 def _only(units: UnitValues, is_kept: Bools) -> UnitValues:

@@ -32,7 +32,6 @@ from metacog_core.domain.arrays import Floats
 from metacog_core.domain.errors import UnsupportedError
 from metacog_core.domain.labels import MISSING
 from metacog_core.domain.phrases import count, joined, listed, quoted
-from metacog_core.measures.catalogue import MEASURES
 from metacog_core.measures.detection import SMALLEST_D_PRIME
 from metacog_core.runtime.caching import cached_property
 from metacog_core.runtime.progress import advance
@@ -126,8 +125,8 @@ class Efficiency(Result):
             for why, holds in fits.decisions.blank.items()
             if holds.any()
         ]
-        notes += detection_notes(fits.cells.counts, [MEASURES["m_ratio"]])
-        is_used, trials = fits.is_usable, fits.cells.counts.n
+        notes += detection_notes(fits.cells)
+        is_used, trials = fits.is_usable, fits.cells.n
         if silent := int((is_used & ~fits.is_informative).sum()):
             note = (
                 f"The ratings say nothing about efficiency for {self._cells(silent)}, with "
@@ -214,7 +213,7 @@ class Efficiency(Result):
         low, middle, high = fits.shrunken
         shown = [n for n in keys if n in self.by or n == "participant" or keys[n].nunique() > 1]
         values = {
-            "trials": fits.cells.counts.n.astype(np.int64),
+            "trials": fits.cells.n.astype(np.int64),
             "d_prime": fits.cells.estimates["d_prime"].values,
             **{"m_ratio": middle, "ci_low": low, "ci_high": high},
         }

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from metacog_core.analyses.common.tables import check_size
-from metacog_core.datasets.count_tables import measure_cells
+from metacog_core.datasets.count_tables import cells_with_counts
 from metacog_core.domain.arrays import Bools, Floats, Ints, ratio, sum_by
 from metacog_core.domain.errors import UnsupportedError
 from metacog_core.measures.catalogue import MEASURES
@@ -44,11 +44,11 @@ class Fits:
         keys = [*by, *selection.participant_keys]
         cells = len(group_rows(selection.counts(keys).keys, keys))
         check_size(cells, _MOST_CELLS, "participants in groups", "fit")
-        self.cells = measure_cells(selection, keys, [MEASURES["d_prime"]])
+        self.cells, self.counts = cells_with_counts(selection, keys, [MEASURES["d_prime"]])
         self.groups = group_rows(self.cells.keys, by)
         self.person = group_rows(self.cells.keys, selection.participant_keys).of_row
         check_size(len(self.groups), _MOST_GROUPS, "groups", "fit")
-        self.decisions = count_decisions(self.cells.counts)
+        self.decisions = count_decisions(self.counts)
         self.is_usable: Bools = ~np.logical_or.reduce(list(self.decisions.blank.values()))
         if not self.is_usable.any():
             reasons = " or ".join(why for why, holds in self.decisions.blank.items() if holds.any())
@@ -62,7 +62,7 @@ class Fits:
     @property
     def rating_levels(self) -> Floats | None:
         """None if each participant's confidence was cut into quantile bins."""
-        task = self.cells.counts.task
+        task = self.counts.task
         return task.levels if task else None
 
     @cached_property

@@ -9,6 +9,7 @@ from metacog_core.domain.arrays import Floats, Ints, ratio, sum_by
 from metacog_core.domain.labels import MISSING
 from metacog_core.domain.phrases import count, joined, quoted
 from metacog_core.measures.catalogue import MEASURES
+from metacog_core.measures.counts import as_probability
 from metacog_core.store.grouping import group_rows
 
 FEW_ERRORS = 10
@@ -56,7 +57,7 @@ def _per_cell(metrics: Metrics) -> str:
 
 
 def _few_trials(metrics: Metrics) -> str:
-    typical = np.median(metrics.cells.counts.n)
+    typical = np.median(metrics.cells.n)
     if typical >= FEW_TRIALS:
         return ""
     return (
@@ -68,7 +69,7 @@ def _few_trials(metrics: Metrics) -> str:
 def _few_errors(metrics: Metrics) -> str:
     names = group_names(metrics.groups.keys[["agent"]], short=True)
     agents = np.array(names)[metrics.groups.of_row]
-    typical = pd.Series(metrics.cells.counts.n_incorrect).groupby(agents).median().sort_values()
+    typical = pd.Series(metrics.cells.n_incorrect).groupby(agents).median().sort_values()
     few = [f"{errors:g} for {name}" for name, errors in typical[typical < FEW_ERRORS].items()]
     if not few:
         return ""
@@ -76,11 +77,12 @@ def _few_errors(metrics: Metrics) -> str:
 
 
 def _ceiling(metrics: Metrics, names: list[str]) -> str:
-    counts, groups = metrics.cells.counts, metrics.groups
-    at_top = counts.total(counts.trials * (counts.probability >= 0.95))
-    share = ratio(*(sum_by(groups.of_row, trials, len(groups)) for trials in (at_top, counts.n)))
+    trials, scale = metrics.resampled_trials, metrics.selection.scale
+    at_top = trials.n * (as_probability(trials.confidence, scale.low, scale.high) >= 0.95)
+    groups = trials.grouped(metrics.by)
+    share = ratio(*(sum_by(groups.of_row, n, len(groups)) for n in (at_top, trials.n)))
     # On a short scale the top rating is common anyway, so it takes a larger share to count.
-    span = counts.high - counts.low
+    span = scale.high - scale.low
     least = max(CEILING_SHARE, 2 / (span + 1)) if span >= 2 else CEILING_SHARE
     piled = np.flatnonzero(share >= least)
     cases = [f"{share[group]:.0%} for {names[group]}" for group in _largest_first(piled, share)]

@@ -46,7 +46,7 @@ from metacog_core.datasets.trial_values import has_response_times
 from metacog_core.domain.arrays import Bools, Floats, Ints, sum_by
 from metacog_core.domain.phrases import count, joined
 from metacog_core.measures.catalogue import MEASURES, SYMBOLS, find_measures
-from metacog_core.measures.information import MOST_LEVELS, has_many_levels
+from metacog_core.measures.information import MOST_LEVELS
 from metacog_core.measures.measure import Measure, Needs, Quantity
 from metacog_core.runtime.caching import cached_property, compute_once
 from metacog_core.stats.intervals import Intervals, Means, means_of_values
@@ -189,25 +189,25 @@ class Metrics(Result):
 
     def measure_notes(self, *, pooled: bool = False) -> list[str]:
         cells = self._pooled if pooled else self.cells
-        counts, notes = cells.counts, detection_notes(cells.counts, self.measures)
+        notes = detection_notes(cells)
         if as_probability := [m.title for m in self.measures if m.needs is Needs.PROBABILITY]:
             notes += mapped_scale_notes(self.selection, joined(as_probability))
-        if 0 < cells.untimed < counts.n.sum():
+        if 0 < cells.untimed < cells.n.sum():
             notes.append(
                 f"Left out of the response times: {count(cells.untimed, 'trial')} without one."
             )
         binned = [m.title for m in self.measures if m.name in _BINNED_FOR]
-        if binned and has_many_levels(counts).any():
+        if binned and cells.has_many_levels:
             notes.append(
                 Detail(
                     f"For {joined(binned)}, confidence with more than {MOST_LEVELS} levels was cut "
                     f"into {MOST_LEVELS} quantile bins."
                 )
             )
-        if not pooled and (few := int((counts.n < FEW_TRIALS).sum())):
+        if not pooled and (few := int((cells.n < FEW_TRIALS).sum())):
             notes.append(
                 f"Per-participant values are noisy: {few:,} of "
-                f"{count(len(counts.n), 'value')} rest on fewer than {FEW_TRIALS} trials."
+                f"{count(len(cells.n), 'value')} rest on fewer than {FEW_TRIALS} trials."
             )
         if moving := [m.title for m in self.measures if m.moves_with_accuracy]:
             note = f"Accuracy also moves {joined(moving)}, so compare accuracy as well."
@@ -351,7 +351,7 @@ def _column_per_measure(cells: Cells, keys: pd.DataFrame) -> pd.DataFrame:
         for reason, is_blank in estimate.blank.items()
     }
     values = {name: estimate.values for name, estimate in cells.estimates.items()}
-    return labelled_table(keys, {"trials": cells.counts.n.astype(np.int64), **values}, reasons)
+    return labelled_table(keys, {"trials": cells.n.astype(np.int64), **values}, reasons)
 
 
 def _report_options(selection: Selection, by: Sequence[str]) -> list[Mapping[str, Any]]:

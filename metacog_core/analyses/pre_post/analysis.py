@@ -129,8 +129,15 @@ class PrePost(Result):
     def available(self) -> list[str]:
         """The tables that this slice has the columns for."""
         lacking = [name for name in PROFILES if not self.profile_columns(name)]
-        lacking += [] if self.pairs else _OF_PAIRS
+        lacking += [] if self._must_have_pairs or self.pairs else _OF_PAIRS
         return [name for name in self.tables if name not in lacking]
+
+    @property
+    def _must_have_pairs(self) -> bool:
+        """Two ratings share a trial if together they outnumber the trials. This reads no more."""
+        rated = {role: summary.counts.sum() for role, summary in self.ratings.items()}
+        together = (sum(rated.get(role, 0) for role in roles) for roles in KINDS.values())
+        return bool(max(together) > self.selection.trials)
 
     def profile_columns(self, name: str) -> list[str]:
         return [column for column in PROFILES[name] if column in self.selection.columns]

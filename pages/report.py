@@ -25,6 +25,9 @@ with analysis_page("report", "Make a report") as view:
     kind = controls.one(
         "From", "from", list(kinds), next(iter(kinds)), widget=st.radio, format_func=kinds.get
     )
+    if kind == "pins":
+        st.caption(bullets([pin.title for pin in pins]))
+        st.caption("Pins keep their own data and filters, whatever the sidebar says.")
     title = controls.text("Title", "title", USUAL_TITLE)
     with_trials = controls.switch("Include the trial rows", "trials")
     if st.button("Make the report", type="primary"):

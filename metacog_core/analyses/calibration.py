@@ -319,6 +319,7 @@ ANALYSIS = Analysis(
             is_long=True,
         ),
     ),
+    figure_choices=("numbers",),
     example="""
         >>> trials = pd.DataFrame({"correct": [0, 1, 1, 1], "confidence": [20, 40, 70, 90]})
         >>> mc.calibration(trials, bins=2).table("bins")[["n", "confidence", "accuracy"]]

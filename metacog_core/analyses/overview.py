@@ -5,15 +5,17 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
+from metacog_core.analyses import metrics
 from metacog_core.analyses.common.grouping_columns import agent_and_condition
 from metacog_core.analyses.common.near_copies import too_narrow_note
 from metacog_core.analyses.common.notes import Detail
-from metacog_core.analyses.common.options import RESAMPLE, Names, Option, Options, Resample, Seed
+from metacog_core.analyses.common.options import Names, Option, Options, Resample, Seed
 from metacog_core.analyses.common.record import Analysis, Table
 from metacog_core.analyses.common.slice_notes import slice_notes
 from metacog_core.analyses.common.tables import labelled_table
 from metacog_core.analyses.common.wording import confidence_format, extremes, group_names
 from metacog_core.analyses.metrics.analysis import Metrics, MetricsOptions
+from metacog_core.analyses.metrics.options import RESAMPLE_MEANS
 from metacog_core.domain.arrays import Floats, sum_by
 from metacog_core.domain.labels import MISSING
 from metacog_core.runtime.caching import cached_property
@@ -24,7 +26,7 @@ from metacog_core.store.selection import Selection
 
 class OverviewOptions(Options):
     by: Annotated[Names, Option("The columns to group by, besides agent and condition.")] = ()
-    resample: Annotated[Resample, RESAMPLE] = None
+    resample: Annotated[Resample, RESAMPLE_MEANS] = None
     seed: Seed = 0
 
 
@@ -116,6 +118,7 @@ ANALYSIS = Analysis(
             in_report="table",
         ),
     ),
+    figure_choices=metrics.ANALYSIS.figure_choices,
     example="""
         >>> mc.overview(mc.simulate(participants=5, items=20)).table("design").head(2)
                      agent condition  participants  items  trials

@@ -268,6 +268,7 @@ ANALYSIS = Analysis(
             "by…, the point's labels, trials, accuracy, confidence",
         ),
     ),
+    figure_choices=("numbers",),
     example="""
         >>> trials = pd.DataFrame({"participant": list("aabbcc"), "correct": [0, 0, 0, 1, 1, 1]})
         >>> trials["confidence"] = [40, 40, 60, 60, 80, 80]

@@ -11,20 +11,8 @@ from metacog_core.cli.option_flags import flag_for
 from metacog_core.cli.options import OUTPUT_FILE, Decorator
 from metacog_core.cli.output import tell, write_file
 
-_OF_MEANS = ("overview", "metrics", "anova")
-# Every command takes every flag, but its help lists these only if one of its figures uses them.
-_LISTED_FOR = {
-    "marks": (*_OF_MEANS, "pre_post", "bets", "dunning_kruger"),
-    "whiskers": _OF_MEANS,
-    "individuals": _OF_MEANS,
-    "join": (*_OF_MEANS, "pre_post", "bets", "dunning_kruger"),
-    "upright": ("overview", "metrics", "pre_post"),
-    "outcomes": ("overview", "metrics", "pre_post"),
-    "with_accuracy": ("overview", "metrics"),
-    "density": ("pre_post",),
-    "rating": ("pre_post",),
-    "numbers": ("scatter", "calibration", "folded_x", "correlate"),
-}
+# Every command takes every flag, but its help lists only these and those that its figures take.
+_ALWAYS_LISTED = (*SharedFigureOptions.model_fields, "rows", "overlay", "names")
 
 
 def figure_flags(analysis: Analysis[Result]) -> list[Decorator]:
@@ -34,7 +22,7 @@ def figure_flags(analysis: Analysis[Result]) -> list[Decorator]:
         flags += [click.option("--chart", type=OUTPUT_FILE, help=text)]
         flags.append(click.option("--width", metavar="MM", help=figure["width"].option.help))
         flags += [
-            flag_for(field, hidden=analysis.name not in _LISTED_FOR.get(name, [analysis.name]))
+            flag_for(field, hidden=name not in (*_ALWAYS_LISTED, *analysis.figure_choices))
             for name, field in figure.items()
             if name not in ("measures", "width")
         ]

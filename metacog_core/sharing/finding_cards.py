@@ -141,8 +141,11 @@ def _numbers(shown: Estimates, comparisons: Sequence[str], folded: bool) -> str:
         return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
 
     rows = [row(["", *shown.series], "th")] if len(shown.series) > 1 else []
+    reference = shown.reference[0] if shown.reference else 0
     for agent in shown.order:
-        values = (with_interval(values, agent, shown.spec) for values in shown.series.values())
+        values = (
+            with_interval(each, agent, shown.spec, reference) for each in shown.series.values()
+        )
         rows.append(row([shown.names[agent], *values]))
     lines = "".join(f"<p>{escape(line)}</p>" for line in comparisons)
     table = f"<table>{''.join(rows)}</table>"

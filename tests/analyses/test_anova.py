@@ -9,7 +9,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 import metacog_core as mc
+from metacog_core.analyses.anova.factors import factor_kinds
 from metacog_core.analyses.common.apa import p_value
+from metacog_core.store.selection import Selection
 from tests.conftest import refusal, run, table
 from tests.support.tables import random_trials
 
@@ -192,3 +194,21 @@ def test_trials_without_a_level_are_left_out_and_counted(write):
     gappy = pd.concat([trials, trials.head(5).assign(condition=None)])
     assert run("anova", write(gappy)).stdout == run("anova", write(trials, "whole.csv")).stdout
     assert "5 trials without a level" in run("anova", write(gappy)).stderr
+
+
+@pytest.mark.parametrize("unusual", ["p1", "p2", "p3"])
+def test_a_factor_is_within_if_any_one_participant_has_two_of_its_levels(unusual):
+    people = np.repeat(["p1", "p2", "p3"], 2)
+    is_odd_one = (people == unusual) & (np.arange(6) % 2 == 1)
+    trials = pd.DataFrame(
+        {
+            "participant": people,
+            "hand": np.where(is_odd_one, "left", "right"),
+            "site": np.where(is_odd_one, "", np.where(people == "p1", "north", "south")),
+            "year": "first",
+            "correct": [0, 1] * 3,
+            "confidence": [20, 80] * 3,
+        }
+    )
+    selection = Selection([mc.read(trials)])
+    assert factor_kinds(selection) == {"hand": True, "site": False, "correct": True}

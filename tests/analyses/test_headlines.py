@@ -8,7 +8,8 @@ import pytest
 import statsmodels.formula.api as smf
 
 import metacog_core as mc
-from metacog_core.analyses.common.wording import claims_about, group_names
+from metacog_core.analyses.common.wording import claims_about, group_names, with_interval
+from metacog_core.stats.intervals import Intervals
 from tests.analyses.test_dunning_kruger import answers
 from tests.support.tables import coded, random_trials
 
@@ -226,3 +227,18 @@ def test_long_names_lose_their_common_part_and_never_become_identical():
     ]
     clashing = [f"{llama} a", f"{llama} b", "meta-llama…a"]
     assert short(*clashing) == clashing
+
+
+@pytest.mark.parametrize(
+    ("values", "spec", "reference", "text"),
+    [
+        ((0.56, 0.5003, 0.62), ".3f", 0.5, "0.560 [0.5003, 0.6200]"),
+        ((0.56, 0.4997, 0.62), ".3f", 0.5, "0.560 [0.500, 0.620]"),
+        ((-2.0, -4.0, -0.004), "+.1f", 0, "-2.0 [-4.000, -0.004]"),
+        ((0.02, 0.0002, 0.04), "z.1%", 0, "2.0% [0.02%, 4.00%]"),
+    ],
+)
+def test_an_interval_that_supports_a_claim_does_not_seem_to_touch_the_reference(
+    values, spec, reference, text
+):
+    assert with_interval(Intervals(*np.array(values)[:, None]), 0, spec, reference) == text

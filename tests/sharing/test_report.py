@@ -28,7 +28,8 @@ def headings(text):
 def test_without_pins_it_has_every_analysis_that_the_data_supports(study):
     text = text_of(study)
     assert headings(text) == [
-        *("Findings", "Overview", "Metrics", "Confidence and accuracy", "Folded X", "Calibration"),
+        *("Findings", "Overview", "Metrics", "Leaderboard", "Confidence and accuracy"),
+        *("Folded X", "Calibration"),
         *("Group tests: Accuracy", "Group tests: AUROC", "t tests: AUROC", "Correlations"),
         *("Regression", "Reliability", "Dunning–Kruger"),
         *("Not included", "Methods", "Data", "References"),

@@ -68,3 +68,10 @@ def test_the_addresses_in_the_manual_give_the_published_means(study):
     for condition in ("2C", "4C", "OP"):
         expected = published.loc[("Human", condition), "mIr2_mean"]
         assert found.loc[condition, "meta_i2r_max@Human"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("page", ["overview", "metrics"])
+def test_the_items_of_single_runs_are_resampled_unasked(page, write):
+    run("import", write(random_trials().assign(participant="run 1")), "--name", "once")
+    assert labelled(open_page(page, data="once").toggle, "Resample items too").value
+    assert not labelled(open_page(page, data="Simulated sample").toggle, "Resample items too").value

@@ -365,6 +365,7 @@ ANALYSIS = Analysis(
         Table("apa", "APA sentences", Anova.apa_table, "table, sentence", has_tab=False),
     ),
     report_options=lambda selection, by: [{"measure": "accuracy"}, {"measure": "auroc"}],
+    figure_choices=("marks", "whiskers", "individuals", "join"),
     example="""
         >>> result = mc.anova(mc.simulate(participants=10), between="agent", within="condition")
         >>> result.table("effects")[["term", "df1", "df2"]]

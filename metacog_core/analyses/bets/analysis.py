@@ -281,6 +281,7 @@ ANALYSIS = Analysis(
             has_tab=False,
         ),
     ),
+    figure_choices=("marks", "join"),
     example="""
         >>> trials = pd.DataFrame({"correct": [1, 1, 0, 0], "bet_3": [1, 1, 1, 0]})
         >>> trials["confidence"] = 37.5 + 50 * trials["bet_3"]

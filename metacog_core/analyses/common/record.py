@@ -61,8 +61,11 @@ class Analysis(Generic[_Result]):
     # The script in `pages/`, if it is not called by the analysis's name. None if there is no page.
     page_name: str | None = ""
     # The options of each of its sections in the report on every analysis, given the grouping.
-    # By default it has one section, with that grouping.
+    # By default it has one section, with that grouping. A section whose options name a "table"
+    # shows only that table and its figure.
     report_options: Callable[[Selection, Sequence[str]], list[Mapping[str, Any]]] | None = None
+    # The options of `FigureOptions` that only some figures take, and that its command's help lists.
+    figure_choices: tuple[str, ...] = ()
     # The built-in dataset that its page offers when the data cannot support it.
     sample: str = SAMPLE_NAME
     # The dataset that its command reads if it is given none. Most commands need a source.

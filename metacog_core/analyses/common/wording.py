@@ -101,12 +101,26 @@ def confidence_format(scale: Scale) -> str:
     return "z.1f" if scale.high - scale.low > 20 else "z.2f"
 
 
-def with_interval(values: Intervals, row: int, spec: str) -> str:
+def with_interval(values: Intervals, row: int, spec: str, reference: float = 0) -> str:
+    """If the interval only just excludes the reference, its ends get the decimals to show that."""
     estimate, low, high = (ends[row] for ends in (values.estimate, values.low, values.high))
     if np.isnan(estimate):
         return "blank"
-    interval = "no interval" if np.isnan(low) else f"{low:{spec}}, {high:{spec}}"
-    return f"{estimate:{spec}} [{interval}]"
+    if np.isnan(low):
+        return f"{estimate:{spec}} [no interval]"
+    nearest = low if low > reference else high if high < reference else np.inf
+    ends = _telling_apart(nearest, reference, spec)
+    return f"{estimate:{spec}} [{low:{ends}}, {high:{ends}}]"
+
+
+def _telling_apart(value: float, reference: float, spec: str) -> str:
+    """A format such as ".3f", with up to two more decimals if the two would look the same."""
+    signs, _, digits = spec.partition(".")
+    for more in range(3):
+        longer = f"{signs}.{int(digits[:-1]) + more}{digits[-1]}"
+        if f"{abs(value):{longer}}" != f"{abs(reference):{longer}}":
+            return longer
+    return spec
 
 
 def extremes(names: Sequence[str], values: Any, spec: str) -> str:

@@ -366,6 +366,7 @@ ANALYSIS = Analysis(
             has_tab=False,
         ),
     ),
+    figure_choices=("numbers",),
     example="""
         >>> result = mc.correlate(mc.simulate(participants=10), across="condition", by=[])
         >>> result.table()[["x", "y", "n"]]

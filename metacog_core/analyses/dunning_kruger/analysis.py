@@ -404,6 +404,7 @@ ANALYSIS = Analysis(
             chart="dunning_kruger:difficulty_chart",
         ),
     ),
+    figure_choices=("marks", "join"),
     example="""
         >>> calibrated = mc.simulate(agents=[mc.SimulatedAgent("ideal")], participants=40)
         >>> mc.dunning_kruger(calibrated).table("verdict")[["n", "verdict"]]

@@ -190,7 +190,9 @@ class AboutAgents:
     def _with_numbers(
         self, values: Intervals, reference: float, spec: str, words: Mapping[str, str]
     ) -> list[str]:
-        details = [with_interval(values, agent, spec) for agent in range(len(self._names))]
+        details = [
+            with_interval(values, agent, spec, reference) for agent in range(len(self._names))
+        ]
         order = np.array(_highest_first(np.abs(values.estimate - reference)))
         sides = np.array(_sides(values, reference))
         return self._by_outcome(sides, order, details, {**words, "no interval": _WITHOUT_INTERVAL})

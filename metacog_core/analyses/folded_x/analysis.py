@@ -445,6 +445,7 @@ ANALYSIS = Analysis(
             "by…, verdict, line, slope, ci_low, ci_high",
         ),
     ),
+    figure_choices=("numbers",),
     example="""
         >>> trials = pd.DataFrame({"difficulty": [2, 2, 1, 1], "correct": [0, 1, 0, 1]})
         >>> trials["confidence"] = [55, 60, 30, 90]

@@ -16,6 +16,7 @@ from metacog_core.analyses.common.probability_notes import (
 )
 from metacog_core.analyses.common.record import Analysis, Table
 from metacog_core.analyses.common.resampled_trials import (
+    MOST_TRIALS_RESAMPLED_UNASKED,
     ResampledTrials,
     Resampling,
 )
@@ -361,7 +362,9 @@ def _report_options(selection: Selection, by: Sequence[str]) -> list[Mapping[str
         measures += ["d_prime", "meta_d", "m_ratio"]
     if has_response_times(selection):
         measures += ["response_time", "response_time_median"]
-    return [{"by": cells, "measures": measures}]
+    ranking = {"by": ["agent"], "measures": ["auroc"], "table": "leaderboard"}
+    is_ranked = selection.varying("agent") and selection.trials <= MOST_TRIALS_RESAMPLED_UNASKED
+    return [{"by": cells, "measures": measures}, *([ranking] if is_ranked else [])]
 
 
 ANALYSIS: Analysis[Metrics] = Analysis(
@@ -410,6 +413,15 @@ ANALYSIS: Analysis[Metrics] = Analysis(
         ),
     ),
     report_options=_report_options,
+    figure_choices=(
+        "marks",
+        "whiskers",
+        "individuals",
+        "join",
+        "upright",
+        "outcomes",
+        "with_accuracy",
+    ),
     example="""
         >>> trials = pd.DataFrame({"correct": [1, 1, 0, 0], "confidence": [90, 60, 70, 20]})
         >>> mc.metrics(trials, measures="auroc").table("pooled")

@@ -21,6 +21,9 @@ def _usual_resampling(selection: Selection) -> str | None:
     return BOTH if is_small and selection.ran_once else usual_resampling(selection)
 
 
+RESAMPLE_MEANS = replace(RESAMPLE, usual=_usual_resampling)
+
+
 def usual_comparison(selection: Selection, by: Sequence[str]) -> str:
     """The agents, or for a single agent the first thing that does vary."""
     columns = ["agent", *by, *filter(None, [selection.dataset_column]), "condition"]
@@ -38,7 +41,7 @@ class MetricsOptions(ResampledOptions):
             placeholder="All trials together",
         ),
     ] = ("agent",)
-    resample: Annotated[Resample, replace(RESAMPLE, usual=_usual_resampling)] = None
+    resample: Annotated[Resample, RESAMPLE_MEANS] = None
     measures: Annotated[
         Names | None,
         Option(f"The measures to compute, or all. The default is {', '.join(DEFAULT)}."),

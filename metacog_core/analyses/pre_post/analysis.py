@@ -398,6 +398,7 @@ ANALYSIS = Analysis(
         _profile("difficulty", "By difficulty", "pre_post:difficulty_chart"),
         _profile("grid", "Heat map", "heat_map:heat_map"),
     ),
+    figure_choices=("marks", "join", "upright", "outcomes", "density", "rating"),
     example="""
         >>> trials = pd.DataFrame({"confidence_pre": [5, 7], "confidence": [8, 10], "correct": 1})
         >>> mc.pre_post(trials).table("summary")[["rating", "n", "mean"]]

@@ -89,19 +89,19 @@ def _practice(table: WorkingTable) -> _Checks:
 
 
 def _unfinished(table: WorkingTable) -> _Checks:
-    title = "Unfinished attempts"
     for column, labels in _short_columns(table):
         is_unfinished = np.asarray(labels.str.casefold() == "unfinished")
         if bare(column) in _FINISHED_FLAGS:
             is_unfinished |= parse_correct(pd.Index(labels.str.casefold()))[0] == 0
         if found := labels[is_unfinished].tolist():
             step = Exclude(unit="participant", column=column, values=tuple(found))
-            yield title, f"{listed(found, 3)} in {column}", step
+            yield "Unfinished attempts", f"{listed(found, 3)} in {column}", step
             return
     usual = table.counts(table.selection.participant_keys).values["trials"].median()
     limit = int(np.ceil(usual * _SHARE_FINISHED))
     step = Exclude(unit="participant", column="trials", kind="measure", below=limit)
-    yield title, f"fewer than {limit:,} trials, where most have {usual:,.0f}", step
+    # Earlier steps may have taken the trials, so this does not say that the attempt was unfinished.
+    yield "Few trials", f"fewer than {limit:,} trials, where most have {usual:,.0f}", step
 
 
 def _short_columns(table: WorkingTable) -> Iterator[tuple[str, "pd.Index[str]"]]:

@@ -1,6 +1,6 @@
 """What a report holds: a section for each pin, or for each analysis that the data supports."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -60,16 +60,18 @@ def from_every_analysis(selection: Selection, by: Sequence[str], *, with_trials:
     for number, analysis in enumerate(analyses):
         advance(number / len(analyses), f"Computing {analysis.title}")
         for options in _options_of_sections(analysis, selection, by):
+            table = options.pop("table", None)
             try:
-                contents.sections.append(_section(analysis.run(selection, **options), with_trials))
+                result = analysis.run(selection, **options)
+                contents.sections.append(_section(result, table, with_trials))
             except MetacogError as error:
-                contents.left_out.append((analysis.title, str(error)))
+                contents.left_out.append((_title(analysis, table), str(error)))
     return contents
 
 
 def _options_of_sections(
     analysis: Analysis[Result], selection: Selection, by: Sequence[str]
-) -> list[Mapping[str, Any]]:
+) -> list[dict[str, Any]]:
     fields = analysis.options.model_fields
     grouping = {"by": by} if "by" in fields else {}
     sections = analysis.report_options(selection, by) if analysis.report_options else [grouping]
@@ -79,7 +81,11 @@ def _options_of_sections(
     return [{**options, **resample} for options in sections]
 
 
-def _section(result: Result, with_trials: bool) -> Section:
+def _title(analysis: Analysis[Result], table: str | None) -> str:
+    return analysis.table(table).title if table else analysis.title
+
+
+def _section(result: Result, only: str | None, with_trials: bool) -> Section:
     if result.shows_single_trials and not with_trials:
         raise UnsupportedError("Its points are single trials, which are left out unless asked for.")
     measures = getattr(result.options, "measures", None) or ()
@@ -87,8 +93,8 @@ def _section(result: Result, with_trials: bool) -> Section:
     recipes = []
     for kind, options in (("figure", figure), ("table", None)):
         for table in result.analysis.tables:
-            if table.in_report in (kind, "both"):
+            if table.name == only or (not only and table.in_report in (kind, "both")):
                 result.table(table.name)  # This raises if the data cannot support the table.
                 recipes.append(Recipe.of(result, table.name, options))
     subject = f": {recipes[0].measure}" if recipes[0].measure else ""
-    return Section(result.analysis.title + subject, result, recipes)
+    return Section(_title(result.analysis, only) + subject, result, recipes)

@@ -251,3 +251,11 @@ def test_a_finding_leads_to_its_figure_and_a_group_test_to_a_published_sentence(
     page.reload()
     # published/anova_auroc.csv
     expect(page.get_by_text("F(1.84, 303.76) = 161.07, p < .001, η²G = .342")).to_be_attached()
+
+
+def test_the_sidebar_goes_on_a_page_that_has_no_slice_and_comes_back(page, app):
+    visit(page, f"{app}/folded_x")
+    go_to(page, "Pins")
+    expect(page.get_by_test_id("stSidebar")).to_be_hidden()
+    go_to(page, "Metrics")
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("4,320 trials")

@@ -82,7 +82,7 @@ def _draw_surroundings(name: str) -> View | MetacogError:
     address.begin_run(name, (lambda here: here) if name in WITH_OWN_DATA else with_a_dataset)
     controls.begin_run()
     visit.begin_run(name)
-    st.html(style.EVERY_PAGE)
+    st.html(style.WITH_SIDEBAR if name in WITH_SIDEBAR else style.WITHOUT_SIDEBAR)
     st.logo(style.LOGO, icon_image=style.ICON)
     draw_menu()
     draw_section_tabs()

@@ -1,6 +1,7 @@
 """The logo, and the style rules and the script that Streamlit has no setting for."""
 
 from importlib import resources
+from importlib.resources.abc import Traversable
 
 _FILES = resources.files(__package__)
 _CLICKS = _FILES.joinpath("clicks.js").read_text(encoding="utf-8")
@@ -19,8 +20,14 @@ _NAME = (
 )
 ICON, LOGO = _SVG.format(32, _MARK), _SVG.format(260, _MARK + _NAME)
 
+
+def _as_style(*files: Traversable) -> str:
+    return f"<style>{''.join(file.read_text(encoding='utf-8') for file in files)}</style>"
+
+
 # Streamlit changes many elements' classes on each run. A rule with `:has()` on `body` or `div`, or
 # with `[class*=…]` before a common element, then makes the browser restyle the whole page.
 _RULES = sorted(_FILES.joinpath("style_rules").iterdir(), key=lambda file: file.name)
-EVERY_PAGE = f"<style>{''.join(file.read_text(encoding='utf-8') for file in _RULES)}</style>"
-PRESENTING = f"<style>{_FILES.joinpath('presenting.css').read_text(encoding='utf-8')}</style>"
+WITH_SIDEBAR = _as_style(*_RULES)
+WITHOUT_SIDEBAR = _as_style(*_RULES, _FILES.joinpath("without_sidebar.css"))
+PRESENTING = _as_style(_FILES.joinpath("presenting.css"))

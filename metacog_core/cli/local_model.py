@@ -41,5 +41,7 @@ def local_model(server: str, size: str, port: int | None, threads: int, prepare:
     if prepare:
         return
     tell(f"Serving {model} at http://127.0.0.1:{port}/v1 until Ctrl+C.")
+    if port != usual_port:
+        tell("In the app, choose the server “Another URL”, and type that address.")
     serve = ollama.serve_with_ollama if server == "ollama" else llama_cpp.serve_with_llama_cpp
     serve(program, file, model, port, threads)

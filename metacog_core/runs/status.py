@@ -9,6 +9,7 @@ import pandas as pd
 
 from metacog_core.domain.trials import PENDING
 from metacog_core.domain.unscored_share import bias_warnings
+from metacog_core.replies.stated_number import NO_CONFIDENCE
 from metacog_core.replies.unreadable import CUT_OFF
 from metacog_core.runs.graded_trials import Graded, describe_losses
 from metacog_core.runs.history import History
@@ -18,6 +19,12 @@ from metacog_core.runs.spending.budget import spent
 from metacog_core.runs.spending.estimate import estimate_cost
 from metacog_core.runs.spending.prices import money
 from metacog_core.runs.stored_run import StoredRun
+
+_FEWEST_UNREADABLE = 4
+_IGNORES_THE_FORMAT = (
+    "Small models often ignore the format that is asked for. Run again with structured replies, or "
+    "with the protocol logprob, which needs no stated confidence."
+)
 
 _BUDGET_TO_SPARE = 1.25
 
@@ -45,7 +52,17 @@ class Progress:
     @property
     def warnings(self) -> list[str]:
         models = self._by([])
-        return bias_warnings(dict(zip(models["agent"], models["unscored_rate"], strict=True)))
+        shares = dict(zip(models["agent"], models["unscored_rate"], strict=True))
+        return bias_warnings(shares) + [_IGNORES_THE_FORMAT] * self._has_model_ignoring_the_format
+
+    @property
+    def _has_model_ignoring_the_format(self) -> bool:
+        is_unreadable = defaultdict(list)
+        for trial in self.trials:
+            is_unreadable[trial.task.model].append(trial.outcome.problem == NO_CONFIDENCE)
+        return any(
+            sum(own) >= max(_FEWEST_UNREADABLE, len(own) / 2) for own in is_unreadable.values()
+        )
 
     @property
     def retriable(self) -> int:

@@ -75,3 +75,32 @@ def test_a_datasets_buttons_work_while_its_run_is_going(page, app, server, ask):
     # The card was drawn for two trials, and the dataset now has five.
     page.get_by_test_id("stBaseButton-primary").filter(has_text="Explore").click()
     expect(page.get_by_text("5 trials · 5 participants")).to_be_visible()
+
+
+# Delays all that the server sends once `window.lag` is set, as a slow connection would.
+LAG = """
+const listen = WebSocket.prototype.addEventListener;
+WebSocket.prototype.addEventListener = function (kind, handler, ...more) {
+  const late = (event) => (window.lag ? setTimeout(handler, window.lag, event) : handler(event));
+  listen.call(this, kind, kind === "message" ? late : handler, ...more);
+};
+"""
+
+
+def test_exploring_a_run_that_is_going_on_a_slow_connection(page, app, server, ask):
+    server.reply = lambda body: "Answer: Lima\nConfidence: 80%"
+    server.hold_after(2)
+    with subprocess.Popen([*METACOG, *map(str, ask), "--repeats", "4"]) as running:
+        try:
+            server.wait_for(3)
+            page.add_init_script(LAG)
+            visit(page, f"{app}/runs")
+            expect(page.get_by_text("Running: 2 of 4 trials")).to_be_visible()
+            page.evaluate("window.lag = 1500")
+            page.get_by_text("Explore", exact=True).click()
+            page.wait_for_timeout(6000)
+            expect(page.locator("h1")).to_have_text(
+                "How accurate is each agent, and how confident?"
+            )
+        finally:
+            running.kill()

@@ -20,6 +20,10 @@ def click(page, label):
     page.get_by_role("button", name=label, exact=True).first.click()
 
 
+def follow(page, label):
+    page.get_by_role("link").get_by_text(label, exact=True).first.click()
+
+
 def step(page, title):
     page.get_by_role("tab", name=title).click()
     settle(page)
@@ -76,7 +80,7 @@ def test_fill_in_the_form_run_cancel_resume_review_and_find_it_in_a_chart(
     assert {headers["Authorization"] for headers in server.headers} == {f"Bearer {TEST_KEY}"}
 
     settle(page)
-    click(page, "Explore beside the open data")
+    follow(page, "Explore beside the open data")
     expect(page.locator(".vega-embed")).to_contain_text("small · 4C")
     expect(page.locator(".vega-embed")).to_contain_text("Human · 4C")
     expect(page.locator(DOTS).first).to_be_visible()
@@ -205,12 +209,12 @@ def test_a_crossed_run_stops_at_its_budget_goes_on_and_opens_on_its_comparison(p
     click(page, "Resume")
     expect(page.get_by_text("Finished: 24 of 24 trials")).to_be_visible()
     settle(page)
-    click(page, "Explore")
+    follow(page, "Explore")
     expect(page.get_by_role("tab", name="Differences")).to_have_attribute("aria-selected", "true")
     expect(page.locator(".readable-table")).to_contain_text("1 − 0")
     expect(page.get_by_text("does not apply here")).to_have_count(0)
     go_to(page, "Runs")
-    click(page, "Run again with…")
+    follow(page, "Run again with…")
     expect(page.get_by_text("The form is filled in from")).to_be_visible()
     page.reload()
     settle(page)

@@ -7,7 +7,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from metacog_core.runtime.bundled_files import SAMPLE_FILE
-from tests.browser.test_runs import click, fill, step
+from tests.browser.test_runs import click, fill, follow, step
 from tests.browser.test_sharing import pin_first
 from tests.conftest import ROOT, run
 from tests.support.app_server import (
@@ -57,7 +57,7 @@ def walk(page, app, scratch):
     take(page, "run")
     click(page, "Run")
     expect(page.get_by_text("Finished:")).to_be_visible(timeout=600_000)
-    click(page, "Explore beside the open data")
+    follow(page, "Explore beside the open data")
     expect(page).to_have_title("Overview · Metacog Explorer")
     settle(page)
     go_to(page, "Calibration")

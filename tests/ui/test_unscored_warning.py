@@ -41,3 +41,11 @@ def test_one_model_among_others_is_warned_of_from_one_in_twenty(unscored, is_war
     trials = random_trials().assign(reply="Some text")
     trials["confidence"] = trials["confidence"].mask(trials.index < unscored)
     assert ("may bias" in " ".join(mc.metrics(trials).notes())) == is_warned
+
+
+@pytest.mark.parametrize(("readable", "is_advised"), [(4, True), (5, False)])
+def test_a_model_that_mostly_ignores_the_format_gets_advice(server, ask, readable, is_advised):
+    replies = iter(["Answer: Lima\nConfidence: 80%"] * readable + ["Lima!"] * 99)
+    server.reply = lambda body: next(replies)
+    assert ("structured replies" in run(*ask, "--repeats", "8").stderr) == is_advised
+    assert ("structured replies" in said(open_page("runs").warning)) == is_advised

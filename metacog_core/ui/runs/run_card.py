@@ -1,5 +1,7 @@
 """One run: its progress while it goes, and what can be done with it."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 import streamlit as st
 
@@ -17,16 +19,15 @@ from metacog_core.ui.shell.escaping import bullets, file_name, plain
 from metacog_core.ui.shell.feedback import problems_shown
 from metacog_core.ui.shell.links import (
     address_of,
-    explore,
-    go_to,
     open_names,
     page_link,
     with_datasets,
 )
+from metacog_core.ui.shell.pages import HOME
 from metacog_core.ui.shell.widgets import download, grid
 
 _LATEST = 4
-_LONGEST_SHOWN = 300
+_LONGEST_SHOWN, _LONGEST_QUESTION = 300, 40
 
 
 def run_card(run: StoredRun, *, is_newest: bool) -> None:
@@ -42,7 +43,10 @@ def run_card(run: StoredRun, *, is_newest: bool) -> None:
             _state(run, progress)
             _actions(run, progress)
             if progress.trials:
-                grid(progress.by_model(), own=progress.plan.crossed)
+                grid(
+                    progress.by_model().rename(columns={"trials": "scored"}),
+                    own=progress.plan.crossed,
+                )
             if progress.trials and (is_newest or progress.is_running):
                 st.caption("The latest replies")
                 grid(_latest(progress), rounded=False)
@@ -70,32 +74,14 @@ def _state(run: StoredRun, progress: Progress) -> None:
 
 
 def _actions(run: StoredRun, progress: Progress) -> None:
-    beside = plain(f"What is open: {listed(open_names()) or 'nothing'}.")
-
-    def button(
-        label: str, *, is_primary: bool = False, disabled: bool = False, tip: str | None = None
-    ) -> bool:
-        key = f"{label} {run.id}"
-        return st.button(
-            label, key, tip, type="primary" if is_primary else "secondary", disabled=disabled
-        )
-
     planned = comparisons(progress.plan)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        if button("Explore", is_primary=True, disabled=not progress.trials):
-            go_to(_address_of(planned[0], run)) if planned else explore(run.name)
-        if run.name not in open_names() and button(
-            "Explore beside the open data", disabled=not progress.trials, tip=beside
-        ):
-            go_to(with_datasets(address_of("overview"), [*open_names(), run.name]))
-        if button("Review", disabled=not progress.trials):
-            go_to(address_of("review", {"run": [run.name]}))
-        if progress.is_running and button("Cancel"):
-            run.cancel()
-        if not progress.is_running and button("Read again", disabled=not progress.trials):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _links(run, planned, has_trials=bool(progress.trials))
+        if progress.is_running:
+            if st.button("Cancel", f"Cancel {run.id}"):
+                run.cancel()
+        elif st.button("Read again", f"Read again {run.id}", disabled=not progress.trials):
             reread_dialog(run)
-        if button("Run again with…"):
-            go_to(address_of("run", {AGAIN: [run.dataset_id]}))
         with st.popover("Settings"):
             _settings(run, progress)
     if len(planned) > 1 and progress.trials:
@@ -104,6 +90,18 @@ def _actions(run: StoredRun, progress: Progress) -> None:
                 page_link(_address_of(comparison, run), comparison.title, "compare_arrows")
     if not progress.is_running:
         resume_form(run, progress)
+
+
+def _links(run: StoredRun, planned: Sequence[Comparison], *, has_trials: bool) -> None:
+    """These cannot be buttons: a card's timer would go on, and blank the page that they open."""
+    alone = _address_of(planned[0], run) if planned else address_of(HOME, data=[run.name])
+    page_link(alone, ":primary[**Explore**]", "arrow_forward", disabled=not has_trials)
+    if run.name not in open_names():
+        beside = with_datasets(address_of(HOME), [*open_names(), run.name])
+        tip = plain(f"What is open: {listed(open_names()) or 'nothing'}.")
+        page_link(beside, "Explore beside the open data", "add", disabled=not has_trials, help=tip)
+    page_link(address_of("review", {"run": [run.name]}), "Review", "rule", disabled=not has_trials)
+    page_link(address_of("run", {AGAIN: [run.dataset_id]}), "Run again with…", "replay")
 
 
 def _address_of(comparison: Comparison, run: StoredRun) -> Address:
@@ -130,14 +128,19 @@ def _last_reply(trial: Graded) -> str:
     return " ".join("".join(texts[-1:]).split())[:_LONGEST_SHOWN]
 
 
+def _beginning(question: str) -> str:
+    """A whole question would leave no room for the reply."""
+    return question[:_LONGEST_QUESTION] + "…" * (len(question) > _LONGEST_QUESTION)
+
+
 def _latest(progress: Progress) -> pd.DataFrame:
     rows = [
         {
-            "question": trial.task.question.text,
-            "reply": _last_reply(trial),
+            "question": _beginning(trial.task.question.text),
             "answer": trial.outcome.answer,
             "confidence": trial.confidence,
             "result": trial.outcome.problem or trial.verdict,
+            "reply": _last_reply(trial),
         }
         for trial in progress.trials[: -_LATEST - 1 : -1]
     ]

@@ -27,7 +27,7 @@ STEPS = {
     "ask": "3 · How to ask",
     "start": "4 · Check and start",
 }
-_STEP = "step"
+_STEP, _WAS_OPENED = "step", "the run form was opened"
 
 
 class _Steps:
@@ -62,6 +62,7 @@ class _Steps:
 def run_form() -> None:
     with st.container():
         start = choose_starting_point()
+    _say_if_reloaded()
     steps = _Steps()
     # The protocol decides which formats the questions can have, so its step is worked out first.
     with steps.step("ask"):
@@ -102,6 +103,16 @@ def run_form() -> None:
         )
         refuse_keys_in(plan, models.keys.values(), secret)
         check_and_start(start, plan, models.keys)
+
+
+def _say_if_reloaded() -> None:
+    """The address keeps the step but not the values, so a late step could pass for filled in."""
+    is_late = address.current().value(_STEP) in ("ask", "start")
+    if is_late and _WAS_OPENED not in st.session_state:
+        st.toast(
+            "A reload resets this form, since it can hold keys. Check each step.", duration="long"
+        )
+    st.session_state[_WAS_OPENED] = True
 
 
 def _open(step: str) -> None:

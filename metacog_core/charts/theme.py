@@ -169,6 +169,9 @@ def group_colour(
     if len(set(colours.values())) < len(colours):
         colours = dict(zip(colours, cycle(palette)))
     colour = fixed_colour("colour", colours, style.colour)
+    # Without a column for it, the agent is only the file's name, which no reader of a paper needs.
+    first, *others = result.selection.datasets
+    legend &= bool(others) or style.colour in first.database.columns
     return colour if legend and len(colours) <= len(palette) else colour.legend(None)
 
 

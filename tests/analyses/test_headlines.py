@@ -113,6 +113,8 @@ def test_a_handful_of_errors_makes_no_folded_x():
     rows += [(2, 0, 50 + i) for i in range(8)] + [(1, 0, 20 + i) for i in range(4)]
     trials = pd.DataFrame(rows, columns=["difficulty", "correct", "confidence"])
     assert mc.folded_x(trials).headline.startswith("There is no clear folded X")
+    few = mc.folded_x(trials.groupby(["difficulty", "correct"]).head(4))
+    assert few.headline.startswith("The folded X is not judged. There are too few trials")
     assert "no interval from so few trials" in " ".join(mc.folded_x(trials).notes("slopes"))
     assert mc.folded_x(pd.concat([trials] * 3)).headline.startswith("The folded X holds")
 

@@ -1,5 +1,6 @@
 """What the scatter, the reliability diagram, the means and the densities put on the page."""
 
+import re
 from itertools import combinations
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy import stats
 
 import metacog_core as mc
 from metacog_core.analyses.common.figure_options import FigureOptions
+from metacog_core.charts.figure_files import figure_file
 from metacog_core.charts.figures import chart_of
 from metacog_core.charts.names import text_width
 from metacog_core.charts.scatter_selection import BRUSH, PANEL, PICK, selected_points
@@ -155,3 +157,15 @@ def test_densities_follow_the_outcomes_or_the_ratings():
 
     assert peaks(rating="confidence") == {"Correct": 80, "Incorrect": 50}
     assert peaks(outcomes=False) == {"Absolute, before": 30, "Absolute, after": 80}
+
+
+def test_the_name_of_a_file_is_not_put_in_a_legend_as_its_agent(write):
+    trials = pd.DataFrame({"correct": [1, 1, 0, 0] * 3, "difficulty": [1, 2] * 6})
+    trials["confidence"] = range(40, 100, 5)
+
+    def texts(table):
+        figure = mc.chart(mc.folded_x(write(table, "my_file.csv")))
+        return re.findall(r"<text[^>]*>([^<]*)</text>", figure_file(figure, "svg").decode())
+
+    assert "my_file" not in texts(trials)
+    assert "Ada" in texts(trials.assign(agent="Ada"))

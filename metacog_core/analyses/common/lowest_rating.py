@@ -29,8 +29,8 @@ class Doubt:
     def question(self, dataset: Dataset) -> str:
         return (
             f"Does the lowest rating in {quoted(dataset.name)} mean a guess, or surely wrong? Its "
-            f"{count(self.trials, 'answer')} at the bottom of the scale are {self.accuracy:.1%} "
-            f"correct, where guessing gives {self.chance:.0%}."
+            f"{count(self.trials, 'answer')} at or near the bottom of the scale are "
+            f"{self.accuracy:.1%} correct, where guessing gives {self.chance:.0%}."
         )
 
 

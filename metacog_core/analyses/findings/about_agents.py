@@ -126,9 +126,9 @@ class AboutAgents:
         except UnsupportedError as error:
             why = error.message.removeprefix(verdict.NOT_JUDGED).strip()
             return replace(unjudged, sentence=str(error), cautions=[why])
-        if folded.order_is_suspect:
-            sentence = f"{verdict.NOT_JUDGED} {SUSPECT_ORDER}"
-            return replace(unjudged, sentence=sentence, cautions=[SUSPECT_ORDER])
+        if folded.order_is_suspect or verdict.lacks_intervals(slopes):
+            why = SUSPECT_ORDER if folded.order_is_suspect else verdict.TOO_FEW_TRIALS
+            return replace(unjudged, sentence=f"{verdict.NOT_JUDGED} {why}", cautions=[why])
         # An agent has no curve if none of its items has an ease.
         agents = [self._names.index(name) for name in group_names(folded.curves.groups.keys)]
         slopes = Slopes(*(_spread(slope, agents, len(self._names)) for slope in slopes))

@@ -252,6 +252,8 @@ class FoldedX(Result):
             verdicts = verdict.judge(self.slopes)
         except MetacogError as error:
             return f"{verdict.NOT_JUDGED} {error.message}"
+        if verdict.lacks_intervals(self.slopes):
+            return f"{verdict.NOT_JUDGED} {verdict.TOO_FEW_TRIALS}"
         names = group_names(self.curves.groups.keys, short=True) if self.by else ["these trials"]
         return verdict.claim(verdicts, names, "agent" if self.by == ["agent"] else "group")
 

@@ -105,7 +105,7 @@ def sources(selection: Selection) -> list[str]:
 def find_ease(selection: Selection, source: str | None, higher_is: str | None) -> Ease | ColumnEase:
     """Take ease from this source. By default, use the first source that the data supports."""
     if source is None:
-        ease = _first_supported(selection)
+        ease = _usual_ease(selection)
     elif is_from_answers(source):
         ease = _from_answers(selection, source)
     elif source == "difficulty" or (column := _column_named(selection, source)) == "difficulty":
@@ -120,6 +120,20 @@ def find_ease(selection: Selection, source: str | None, higher_is: str | None) -
             "column, or leave the direction out."
         )
     return ease
+
+
+def has_direction(selection: Selection, source: str | None) -> bool:
+    """Whether ease comes from a column, in which a higher value could mean easier or harder."""
+    if source in sources(selection):
+        return not is_from_answers(source)
+    try:
+        return _usual_ease(selection).source == "difficulty"
+    except MetacogError:
+        return False
+
+
+def _usual_ease(selection: Selection) -> Ease:
+    return selection.cached("ease", lambda: _first_supported(selection), lambda e: len(e.values))
 
 
 def _column_named(selection: Selection, source: str) -> str:

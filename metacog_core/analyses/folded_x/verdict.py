@@ -11,6 +11,7 @@ from metacog_core.domain.phrases import count, joined
 
 HOLDS, FAILS, FANS_APART, UNCLEAR = "holds", "fails", "fans apart", "unclear"
 NOT_JUDGED = "The folded X is not judged."
+TOO_FEW_TRIALS = "There are too few trials for any slope to have an interval."
 CLAIMS = {
     HOLDS: "The folded X holds for {}.",
     FANS_APART: "Right and wrong answers part as items get easier for {}, but not clearly into a "
@@ -32,6 +33,10 @@ def judge(slopes: Slopes) -> list[str]:
     rises, falls = slopes.right.side_of(0), -slopes.wrong.side_of(0)
     cases = [(rises > 0) & (falls > 0), (rises < 0) | (falls < 0), slopes.gap.side_of(0) > 0]
     return list(np.select(cases, [HOLDS, FAILS, FANS_APART], UNCLEAR).tolist())
+
+
+def lacks_intervals(slopes: Slopes) -> bool:
+    return all(np.isnan(slope.low).all() for slope in slopes)
 
 
 def claim(verdicts: Sequence[str], names: Sequence[str], noun: str) -> str:

@@ -17,23 +17,31 @@ with analysis_page("report", "Make a report") as view:
         "One HTML file with the findings, live charts, tables, methods, references and the data's "
         "checksums. It opens without a network, and prints."
     )
-    pins = Pins().all()
+    pins = {pin.id: pin for pin in Pins().all()}
     for problem in Pins().problems():
         st.warning(plain(problem))
-    kinds = {"pins": f"The {count(len(pins), 'pin')}"} if pins else {}
+    kinds = {"pins": "The pins"} if pins else {}
     kinds["all"] = plain(f"Every analysis of {slice_text(view.selection)}")
     kind = controls.one(
         "From", "from", list(kinds), next(iter(kinds)), widget=st.radio, format_func=kinds.get
     )
     if kind == "pins":
-        st.caption(bullets([pin.title for pin in pins]))
-        st.caption("Pins keep their own data and filters, whatever the sidebar says.")
+        titles = {key: f"{number}. {pins[key].title}" for number, key in enumerate(pins, start=1)}
+        chosen = controls.several(
+            "Pins",
+            "pins",
+            list(pins),
+            format_func=titles.get,
+            placeholder=f"All {count(len(pins), 'pin')}, each with its own data and filters",
+            wrap=True,
+        )
+        pins = {key: pins[key] for key in chosen or pins}
     title = controls.text("Title", "title", USUAL_TITLE)
     with_trials = controls.switch("Include the trial rows", "trials")
     if st.button("Make the report", type="primary"):
         with progress_shown():
             contents = (
-                sections.from_pins(pins, cached_result)
+                sections.from_pins(list(pins.values()), cached_result)
                 if kind == "pins"
                 else sections.from_every_analysis(
                     view.selection, ["agent"], with_trials=with_trials

@@ -9,6 +9,8 @@ from importlib import metadata
 
 import pandas as pd
 
+from metacog_core.sharing.pins import Pins
+from metacog_core.sharing.report import html_page
 from metacog_core.store.workspace import Workspace
 from tests.conftest import refusal, run
 from tests.support.pages import labelled, open_page, ran
@@ -98,3 +100,14 @@ def test_simulated_data_says_so_and_its_checksum_is_that_of_its_export():
 
 def test_with_nothing_to_report_it_says_what_to_do():
     assert "Name a dataset or a file" in refusal("report")
+
+
+def test_the_page_can_leave_pins_out(write, monkeypatch):
+    run("import", write(random_trials()), "--name", "d")
+    for title in ("First", "Second"):
+        pin("d", title)
+    made = []
+    monkeypatch.setattr(html_page, "report_html", lambda contents, *_, **__: made.append(contents))
+    app = open_page("report", pins=Pins().all()[1].id)
+    ran(labelled(app.button, "Make the report").click())
+    assert [section.title for section in made[0].sections] == ["Second"]

@@ -9,6 +9,7 @@ from typing import Any
 import altair as alt
 
 _FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_NUMBERS = (int, float)
 
 
 def with_drawable_text(part: Any) -> Any:
@@ -16,7 +17,12 @@ def with_drawable_text(part: Any) -> Any:
     if isinstance(part, str):
         return _FORBIDDEN.sub(lambda found: ascii(found[0])[1:-1], part)
     if isinstance(part, dict):
-        return {key: with_drawable_text(value) for key, value in part.items()}
+        # Most values are the numbers and plain labels of thousands of rows, and need no call.
+        return part | {
+            key: with_drawable_text(value)
+            for key, value in part.items()
+            if not (value.isprintable() if isinstance(value, str) else isinstance(value, _NUMBERS))
+        }
     if isinstance(part, list | tuple):
         return [with_drawable_text(value) for value in part]
     if isinstance(part, alt.SchemaBase):

@@ -64,11 +64,15 @@ def spec_of(chart: Chart) -> Spec:
 
 
 def figure_file(chart: Chart, extension: str, ppi: float = _PRINT_DPI) -> bytes:
+    return file_of_spec(spec_of(chart), extension, ppi)
+
+
+def file_of_spec(spec: Spec, extension: str, ppi: float = _PRINT_DPI) -> bytes:
+    """This may narrow the panels in `spec`, to make room for the labels."""
     import vl_convert
 
     if extension not in FIGURE_FORMATS:
         raise MetacogError(f"A figure's file name must end in .{', .'.join(FIGURE_FORMATS)}.")
-    spec = spec_of(chart)
     if extension == "json":
         return json.dumps(spec).encode()
     svg, size = _fitted(spec), spec["usermeta"]

@@ -241,6 +241,13 @@ class Selection:
         """Whether every agent has a single participant."""
         return not self.counts(self.participant_keys).keys["agent"].duplicated().any()
 
+    def first_participant(self) -> Self:
+        """The trials of one participant. A slice without scored trials stays as it is."""
+        people = self.counts(self.participant_keys).keys.head(1)
+        return self.narrowed(
+            {name: people[name].tolist() for name in self.participant_keys if len(people)}
+        )
+
     def varying(self, *columns: str) -> list[str]:
         """Those of the columns that have more than one label in the slice."""
         present = (name for name in columns if name in self.columns)

@@ -44,11 +44,10 @@ def factor_kinds(selection: Selection) -> dict[str, bool]:
 
 def _varying_in_first_participant(selection: Selection, names: Sequence[str]) -> list[str]:
     """One small query settles most of the columns, which would each need a pass over all trials."""
-    people = selection.counts(selection.participant_keys)
-    if people.keys.empty or people.values["n"].iloc[0] > _MOST_TRIALS_OF_EXAMPLE:
+    first = selection.first_participant()
+    if first.trials > _MOST_TRIALS_OF_EXAMPLE:
         return []
-    first = {name: [people.keys[name].iloc[0]] for name in selection.participant_keys}
-    keys = selection.narrowed(first).counts(names).keys
+    keys = first.counts(names).keys
     return [name for name in names if len(set(keys[name].unique()) - {MISSING}) > 1]
 
 

@@ -355,10 +355,17 @@ def _column_per_measure(cells: Cells, keys: pd.DataFrame) -> pd.DataFrame:
     return labelled_table(keys, {"trials": cells.n.astype(np.int64), **values}, reasons)
 
 
+def _has_d_prime(selection: Selection, by: Sequence[str]) -> bool:
+    """One participant usually settles it, which saves a pass over all the trials."""
+    parts = (selection.first_participant(), selection)
+    found = (ANALYSIS.run(part, by=by, measures="d_prime").table()["mean"] for part in parts)
+    return any(means.notna().any() for means in found)
+
+
 def _report_options(selection: Selection, by: Sequence[str]) -> list[Mapping[str, Any]]:
     cells = list(dict.fromkeys([*by, *selection.varying("condition")]))
     measures = ["auroc", "overconfidence", "accuracy", "confidence", "meta_i_max", "brier", "ece"]
-    if ANALYSIS.run(selection, by=cells, measures="d_prime").table()["mean"].notna().any():
+    if _has_d_prime(selection, cells):
         measures += ["d_prime", "meta_d", "m_ratio"]
     if has_response_times(selection):
         measures += ["response_time", "response_time_median"]

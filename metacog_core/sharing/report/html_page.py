@@ -14,8 +14,7 @@ from metacog_core.analyses.common.result import Result
 from metacog_core.analyses.common.slice_notes import provenance, slice_text
 from metacog_core.analyses.findings.analysis import Findings, FindingsOptions
 from metacog_core.analyses.trial_list import TrialList
-from metacog_core.charts.figure_files import spec_of
-from metacog_core.charts.figures import figure_file
+from metacog_core.charts.figure_files import file_of_spec, spec_of
 from metacog_core.domain.errors import MetacogError
 from metacog_core.domain.phrases import count, listed
 from metacog_core.domain.preparation import STEP_NOTE
@@ -137,12 +136,12 @@ def _exhibit(result: Result, recipe: Recipe) -> dict[str, Any]:
 
 def _figure(result: Result, recipe: Recipe) -> dict[str, Any]:
     try:
-        chart = recipe.chart(result)
+        spec = spec_of(recipe.chart(result))
         # The picture is shown until the chart is drawn, and stays if scripts are off, as in e-mail.
-        picture = base64.b64encode(figure_file(chart, "svg")).decode()
+        picture = base64.b64encode(file_of_spec(spec, "svg")).decode()
     except MetacogError as error:
         return {"kind": "problem", "text": str(error)}
-    return {"kind": "figure", "title": recipe.title, "spec": spec_of(chart), "picture": picture}
+    return {"kind": "figure", "title": recipe.title, "spec": spec, "picture": picture}
 
 
 def _table(result: Result, recipe: Recipe, most: int = _MOST_ROWS) -> dict[str, Any]:

@@ -4,6 +4,7 @@ Threads share one interpreter, so the page's first figure gets a head start on t
 """
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,7 +13,8 @@ import streamlit as st
 
 from metacog_core.ui.shell.feedback import problems_shown, progress_shown
 
-_KEY, _LONGEST_HEAD_START_SECONDS = "head start", 1
+_KEY = "head start"
+_LONGEST_HEAD_START_SECONDS, _SENDING_SECONDS = 1, 0.05
 
 
 @dataclass
@@ -38,7 +40,10 @@ def head_start() -> Iterator[None]:
 
 
 def end_head_start() -> None:
-    _head_start().is_over.set()
+    """The pause lets the server's own thread send the figure before the others compete with it."""
+    if not (is_over := _head_start().is_over).is_set():
+        time.sleep(_SENDING_SECONDS)
+        is_over.set()
 
 
 def in_parallel(draw: Callable[[], object], *, leads: bool = False) -> None:

@@ -9,6 +9,7 @@ from metacog_core.analyses.common.readable_tables import readable_table
 from metacog_core.analyses.common.slice_notes import model_warnings, provenance, slice_text
 from metacog_core.analyses.findings.analysis import Findings
 from metacog_core.charts.figure_files import spec_of
+from metacog_core.charts.theme import Spec
 from metacog_core.runtime.access import is_read_only
 from metacog_core.sharing import finding_cards
 from metacog_core.sharing.pins import LONGEST_NOTE, LONGEST_TITLE, Pin, Pins
@@ -27,8 +28,8 @@ from metacog_core.ui.shell.parallel import in_parallel
 _MOST_ROWS = 200
 
 
-def draw_pin(pin: Pin) -> OpenedPin:
-    """Its note, its figure or table, and where the numbers come from."""
+def draw_pin(pin: Pin) -> tuple[OpenedPin, Spec | None]:
+    """Its note, its figure or table, and where the numbers come from. Also return any figure."""
     if pin.note:
         st.markdown("  \n".join(map(plain, pin.note.splitlines())))
     opened = open_pin(pin, cached_result)
@@ -39,8 +40,10 @@ def draw_pin(pin: Pin) -> OpenedPin:
     if warnings := model_warnings(result.selection) if recipe.figure is None else []:
         st.markdown(f":orange[{plain(' '.join(warnings))}]")
     about = [recipe.measure, slice_text(result.selection), *provenance(result.selection)]
+    spec = None
     if recipe.figure is not None:
-        chart_widgets.chart(spec_of(recipe.chart(result, chart_widgets.screen())), pin.id)
+        spec = spec_of(recipe.chart(result, chart_widgets.screen()))
+        chart_widgets.chart(spec, pin.id)
         cautions, _ = split_notes(result.cautions(recipe.table))
         show_notes([note for note in cautions if note not in model_warnings(result.selection)])
     else:
@@ -53,7 +56,7 @@ def draw_pin(pin: Pin) -> OpenedPin:
             widgets.table(table)
         show_notes([note for note in table.notes if note not in (*about, *warnings)])
     st.caption(plain(" · ".join(filter(None, about))))
-    return opened
+    return opened, spec
 
 
 def show_pin_problems() -> None:
@@ -76,13 +79,13 @@ def pin_card(pin: Pin, position: int, total: int) -> None:
 
 
 def _contents(pin: Pin) -> None:
-    opened = draw_pin(pin)
+    opened, spec = draw_pin(pin)
     with st.container(horizontal=True, vertical_alignment="center"):
         if pin.page in TITLES:
             page_link(
                 Address(pin.page).changed(opened.pin.link), "Open it on its page", "arrow_forward"
             )
-        share_bar(opened.result, opened.pin.recipe, pin.id)
+        share_bar(opened.result, opened.pin.recipe, pin.id, spec)
 
 
 def _actions(pin: Pin, position: int, total: int) -> None:

@@ -1,5 +1,4 @@
 from functools import partial
-from typing import NoReturn
 
 import streamlit as st
 
@@ -11,14 +10,9 @@ from metacog_core.ui.data.replacing import confirm_replace
 from metacog_core.ui.data.simulator_form import choose_design
 from metacog_core.ui.shell import controls
 from metacog_core.ui.shell.escaping import plain
-from metacog_core.ui.shell.links import address_of, explore, go_to
+from metacog_core.ui.shell.links import explore
 from metacog_core.ui.shell.page_frame import data_page
 from metacog_core.ui.shell.submitting import submit
-
-
-def open_on(page: str, saved: str) -> NoReturn:
-    go_to(address_of(page, data=[saved]))
-
 
 with data_page("generate", "Generate a simulated study"):
     st.markdown(
@@ -43,11 +37,11 @@ with data_page("generate", "Generate a simulated study"):
         submit(
             "Simulating",
             lambda: from_design(design).save(name, overwrite=overwrite).name,
-            partial(open_on, "bets") if design.betting else explore,
+            partial(explore, page="bets") if design.betting else explore,
         )
     if plan:
         submit(
             "Simulating a pilot",
             lambda: from_design(design.as_pilot()).save(name, overwrite=overwrite).name,
-            partial(open_on, "plan"),
+            partial(explore, page="plan"),
         )

@@ -30,6 +30,14 @@ def sum_by(group: Ints, values: ArrayLike, groups: int) -> Floats:
     return np.asarray(np.bincount(group, weights, minlength=groups), dtype=np.float64)
 
 
+def range_by(group: Ints, values: Floats, groups: int) -> tuple[Floats, Floats]:
+    """Each group's lowest and highest value. Both are NaN if it has no value that is known."""
+    lowest, highest = np.full((2, groups), np.nan)
+    np.fmin.at(lowest, group, values)
+    np.fmax.at(highest, group, values)
+    return lowest, highest
+
+
 def batches(rows: int) -> Iterator[slice]:
     """Cut a long array into slices, so that intermediate results take little memory."""
     return (slice(start, start + _BATCH_ROWS) for start in range(0, rows, _BATCH_ROWS))

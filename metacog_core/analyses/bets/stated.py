@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from metacog_core.domain.arrays import Floats, sum_by
+from metacog_core.domain.arrays import Floats, range_by, sum_by
 from metacog_core.domain.bets import STATED_CONFIDENCE
 from metacog_core.domain.phrases import listed, quoted
 from metacog_core.domain.trials import GRADE_COLUMN
@@ -70,9 +70,7 @@ def _readings(whole: Selection, keys: list[str]) -> dict[tuple[str, ...], _Readi
     trials = whole.outcomes(keys, ratings=[] if why_text else [STATED_CONFIDENCE])
     (agents,), datasets = trials.groups, {dataset.name: dataset for dataset in whole.datasets}
     values = np.full(len(trials.n), np.nan) if why_text else trials.ratings[0]
-    lowest, highest = np.full((2, len(agents)), np.nan)
-    np.fmin.at(lowest, agents.of_row, values)
-    np.fmax.at(highest, agents.of_row, values)
+    lowest, highest = range_by(agents.of_row, values, len(agents))
     given, fractions = (
         sum_by(agents.of_row, trials.n * holds, len(agents))
         for holds in (~np.isnan(values), (values > 0) & (values < 1))

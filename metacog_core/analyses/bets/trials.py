@@ -13,7 +13,14 @@ from metacog_core.analyses.common.resampled_trials import (
     units_within,
 )
 from metacog_core.analyses.common.tables import check_size
-from metacog_core.domain.arrays import Bools, Floats, Ints, a_row_of_each, numbered, sum_by
+from metacog_core.domain.arrays import (
+    Bools,
+    Floats,
+    a_row_of_each,
+    numbered,
+    range_by,
+    sum_by,
+)
 from metacog_core.domain.bets import STATED_CONFIDENCE
 from metacog_core.domain.errors import UnsupportedError
 from metacog_core.stats.break_even import bets_worth_taking
@@ -77,7 +84,7 @@ class BettingTrials:
         )
         self.without_bets = selection.trials - int(self.counts.n.sum())
         self.stated_notes = stated.notes(people.keys.iloc[numbered(self._person)[0]])
-        self.stated_range = self._range_by_group(group[self._kind], percent)
+        self.stated_range = range_by(group[self._kind], percent, len(self.keys))
 
     def total(self, values: Floats | Bools) -> Floats:
         """Add up an array of kinds × penalties over each group's trials and all penalties."""
@@ -95,9 +102,3 @@ class BettingTrials:
             seed,
         )
         return bootstrap.pooled(np.arange(len(keys)), self._kind, np.zeros(len(keys)))[0]
-
-    def _range_by_group(self, group: Ints, values: Floats) -> tuple[Floats, Floats]:
-        lowest, highest = np.full((2, len(self.keys)), np.nan)
-        np.fmin.at(lowest, group, values)
-        np.fmax.at(highest, group, values)
-        return lowest, highest

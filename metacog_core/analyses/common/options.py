@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
+from metacog_core.analyses.common.grouping_columns import agent_and_condition, grouping_columns
 from metacog_core.analyses.common.near_copies import usual_resampling
 from metacog_core.domain.errors import MetacogError, check_range
 from metacog_core.domain.phrases import quoted
@@ -118,6 +119,13 @@ def _kind_of(annotation: Any) -> tuple[type, tuple[str, ...]]:
 
 GroupBy = Annotated[Names, Option("The columns to group by.")]
 Seed = Annotated[int, Option("The seed of resamples and shuffles.", limits=(0, 2**63))]
+GROUP_BY = Option(
+    "The columns to group by.",
+    label="Group by",
+    offered=grouping_columns,
+    usual=agent_and_condition,
+    placeholder="All together",
+)
 MEASURE = Option(
     "The measure, by its name in the help of the metrics.",
     label="Measure",

@@ -9,7 +9,7 @@ import pandas as pd
 
 from metacog_core.analyses.common import evidence
 from metacog_core.analyses.common.apa import without_zero
-from metacog_core.analyses.common.grouping_columns import grouping_columns
+from metacog_core.analyses.common.grouping_columns import comparable_columns, grouping_columns
 from metacog_core.analyses.common.near_copies import near_copies_note
 from metacog_core.analyses.common.notes import Detail
 from metacog_core.analyses.common.options import Names, Option, Options
@@ -76,13 +76,7 @@ class CorrelateOptions(Options):
         Option(
             "Take each variable at each level of this column, such as each task or each agent.",
             label="Across",
-            offered=lambda selection: selection.varying(
-                *(
-                    name
-                    for name in grouping_columns(selection)
-                    if name not in ("participant", "item")
-                )
-            ),
+            offered=lambda selection: selection.varying(*comparable_columns(selection)),
             placeholder="No column",
         ),
     ] = None

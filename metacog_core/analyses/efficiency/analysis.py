@@ -9,13 +9,11 @@ import numpy as np
 import pandas as pd
 
 from metacog_core.analyses.common.grouping_columns import (
-    agent_and_condition,
     comparable_columns,
-    grouping_columns,
 )
 from metacog_core.analyses.common.near_copies import near_copies_note
 from metacog_core.analyses.common.notes import Detail
-from metacog_core.analyses.common.options import Names, Option, Options
+from metacog_core.analyses.common.options import GROUP_BY, Names, Option, Options
 from metacog_core.analyses.common.record import Analysis, Table
 from metacog_core.analyses.common.result import WHY_BLANK, Result
 from metacog_core.analyses.common.scores import refuse_a_score
@@ -47,16 +45,7 @@ _NAMES_A_TASK = re.compile("task|condition|domain|modality", re.IGNORECASE)
 
 
 class EfficiencyOptions(Options):
-    by: Annotated[
-        Names,
-        Option(
-            "The columns to group by.",
-            label="Group by",
-            offered=grouping_columns,
-            usual=agent_and_condition,
-            placeholder="All together",
-        ),
-    ] = ("agent",)
+    by: Annotated[Names, GROUP_BY] = ("agent",)
     compare: Annotated[
         str | None,
         Option(

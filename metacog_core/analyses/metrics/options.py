@@ -4,9 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from metacog_core.analyses.common.grouping_columns import agent_and_condition, grouping_columns
+from metacog_core.analyses.common.grouping_columns import grouping_columns
 from metacog_core.analyses.common.near_copies import usual_resampling
-from metacog_core.analyses.common.options import RESAMPLE, Names, Option, Resample, ResampledOptions
+from metacog_core.analyses.common.options import (
+    GROUP_BY,
+    RESAMPLE,
+    Names,
+    Option,
+    Resample,
+    ResampledOptions,
+)
 from metacog_core.analyses.common.resampled_trials import (
     BOTH,
     MOST_TRIALS_RESAMPLED_UNASKED,
@@ -31,16 +38,7 @@ def usual_comparison(selection: Selection, by: Sequence[str]) -> str:
 
 
 class MetricsOptions(ResampledOptions):
-    by: Annotated[
-        Names,
-        Option(
-            "The columns to group by.",
-            label="Group by",
-            offered=grouping_columns,
-            usual=agent_and_condition,
-            placeholder="All trials together",
-        ),
-    ] = ("agent",)
+    by: Annotated[Names, replace(GROUP_BY, placeholder="All trials together")] = ("agent",)
     resample: Annotated[Resample, RESAMPLE_MEANS] = None
     measures: Annotated[
         Names | None,

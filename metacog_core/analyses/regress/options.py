@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Annotated, Literal
 
-from metacog_core.analyses.common.grouping_columns import grouping_columns
+from metacog_core.analyses.common.grouping_columns import comparable_columns
 from metacog_core.analyses.common.options import Names, Option, Options
 from metacog_core.analyses.common.variables import find_variable, offered_variables
 from metacog_core.domain.errors import MetacogError
@@ -35,8 +35,7 @@ def offered(selection: Selection, unit: str = "trial", *, numeric: bool = False)
         names = ["confidence", "correct", *selection.likely_numeric_columns, *derived]
     else:
         names = offered_variables(selection)
-    labels = [name for name in grouping_columns(selection) if name not in ("participant", "item")]
-    return list(dict.fromkeys(names if numeric else [*labels, *names]))
+    return list(dict.fromkeys(names if numeric else [*comparable_columns(selection), *names]))
 
 
 def _names(text: str) -> Option:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from metacog_core.analyses.common import halves
-from metacog_core.analyses.common.grouping_columns import grouping_columns
+from metacog_core.analyses.common.grouping_columns import comparable_columns, grouping_columns
 from metacog_core.analyses.common.halves import Agreement, Halves
 from metacog_core.analyses.common.near_copies import has_repeated_runs
 from metacog_core.analyses.common.notes import Detail
@@ -55,9 +55,7 @@ class SplitHalfOptions(Options):
             "The column of occasions, for the retest reliability. It is grouped by too.",
             label="Occasions",
             offered=lambda selection: [
-                name
-                for name in grouping_columns(selection)
-                if name not in ("agent", "participant", "item")
+                name for name in comparable_columns(selection) if name != "agent"
             ],
             placeholder="No column",
         ),

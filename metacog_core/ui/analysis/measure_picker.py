@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from metacog_core.analyses.common.grouping_columns import grouping_columns
+from metacog_core.analyses.common.grouping_columns import comparable_columns
 from metacog_core.analyses.common.options import MEASURE, OptionField
 from metacog_core.analyses.metrics import ANALYSIS
 from metacog_core.analyses.metrics.options import usual_comparison
@@ -37,8 +37,7 @@ def choose_measure_and_grouping(view: View, *, is_ranked: bool) -> tuple[str, di
 
 def choose_comparison(selection: Selection, by: list[str]) -> str:
     usual = usual_comparison(selection, by)
-    columns = (name for name in grouping_columns(selection) if name not in ("participant", "item"))
-    offered = list(dict.fromkeys([usual, *selection.varying(*columns)]))
+    offered = list(dict.fromkeys([usual, *selection.varying(*comparable_columns(selection))]))
     return controls.one("Compare", "compare", offered, usual, width=220)
 
 

@@ -62,6 +62,6 @@ def go_to(to: str | Address) -> NoReturn:
     st.switch_page(page_file(to.page), query_params=to.changed(own).parameters)
 
 
-def explore(*names: str) -> NoReturn:
-    """Go to the overview of these datasets, without any filter."""
-    go_to(address_of(HOME, data=names))
+def explore(*names: str, page: str = HOME) -> NoReturn:
+    """Go to the overview of these datasets, or to another view of them, without any filter."""
+    go_to(address_of(page, data=names))
